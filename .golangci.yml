@@ -1,0 +1,15 @@
+version: "2"
+run:
+  build-tags: [e2e]
+  timeout: 20m
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, errorlint, misspell, nolintlint, unconvert, usestdlibvars]
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]
