@@ -1,0 +1,50 @@
+// Package assets holds the files that are built into nodbar: its icons, and the
+// plugins for agents that load JavaScript.
+package assets
+
+import "embed"
+
+//go:generate go run ../scripts/icons icons
+
+//go:embed icons/*.png
+var icons embed.FS
+
+// An Icon stands for a state. Icons differ in shape, not only in colour.
+type Icon string
+
+// The status icons.
+const (
+	Idle        Icon = "idle"
+	Running     Icon = "running"
+	NeedsInput  Icon = "needs-input"
+	Finished    Icon = "finished"
+	Failed      Icon = "failed"
+	Interrupted Icon = "interrupted"
+	Offline     Icon = "offline"
+)
+
+// Icons lists every status icon.
+func Icons() []Icon {
+	return []Icon{Idle, Running, NeedsInput, Finished, Failed, Interrupted, Offline}
+}
+
+// Template returns a macOS template image, 18 points square, as a PNG of scale 1 or 2.
+// It is nil for an unknown icon.
+func (i Icon) Template(scale int) []byte {
+	if scale > 1 {
+		return iconFile(string(i) + "-template@2x")
+	}
+	return iconFile(string(i) + "-template")
+}
+
+// Colored returns a 64-pixel PNG that reads on light and dark panels.
+// It is nil for an unknown icon.
+func (i Icon) Colored() []byte { return iconFile(string(i)) }
+
+// AppIcon returns the application's icon as a 256-pixel PNG.
+func AppIcon() []byte { return iconFile("app") }
+
+func iconFile(name string) []byte {
+	data, _ := icons.ReadFile("icons/" + name + ".png") // The only error is an unknown name.
+	return data
+}

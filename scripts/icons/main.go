@@ -1,0 +1,48 @@
+// Command icons draws the images that package assets embeds. Run it with
+// "go generate ./assets".
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"path/filepath"
+
+	"github.com/nodbar/nodbar/scripts/internal/artwork"
+)
+
+func main() {
+	if len(os.Args) != 2 {
+		fmt.Fprintln(os.Stderr, "usage: icons FOLDER")
+		os.Exit(2)
+	}
+	if err := write(os.Args[1]); err != nil {
+		fmt.Fprintln(os.Stderr, "icons:", err)
+		os.Exit(1)
+	}
+}
+
+func images() map[string]*image.NRGBA {
+	all := map[string]*image.NRGBA{"app.png": artwork.App(256)}
+	for _, s := range artwork.States() {
+		all[s.Name+"-template.png"] = s.Template(18)
+		all[s.Name+"-template@2x.png"] = s.Template(36)
+		all[s.Name+".png"] = s.Colored(64)
+	}
+	return all
+}
+
+func write(dir string) error {
+	for name, img := range images() {
+		var b bytes.Buffer
+		if err := png.Encode(&b, img); err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(dir, name), b.Bytes(), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
