@@ -1,0 +1,130 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A Pattern is a command that a user has allowed.
+type Pattern struct {
+	commands []Command
+	open     bool // any further arguments match
+}
+
+// Exact returns the pattern that matches this command alone, however it is
+// spaced or quoted. The error says why a command could never be matched.
+func Exact(command string) (Pattern, error) {
+	commands, err := Plain(command)
+	return Pattern{commands: commands}, err
+}
+
+// Compile reads a pattern: an exact command, or one simple command whose last
+// word is *, which stands for any further arguments, or none.
+func Compile(pattern string) (Pattern, error) {
+	pattern = strings.TrimSpace(pattern)
+	if pattern == "*" {
+		return Pattern{}, errors.New("a pattern must begin with a program's name")
+	}
+	prefix, open := strings.CutSuffix(pattern, " *")
+	commands, err := Plain(prefix)
+	switch {
+	case err != nil:
+		return Pattern{}, err
+	case open && (len(commands) > 1 || strings.HasSuffix(strings.TrimSpace(prefix), ";")):
+		return Pattern{}, errors.New("a pattern that ends in * must be a single command")
+	case open && commands[0].unwrap().runsAnything():
+		return Pattern{}, fmt.Errorf("%q would allow every command, since %s runs its arguments", pattern, commands[0].Program())
+	}
+	return Pattern{commands: commands, open: open}, nil
+}
+
+// runsAnything reports a launcher that has not yet been told what to run.
+func (c Command) runsAnything() bool {
+	if !c.Launches() {
+		return false
+	}
+	args := c.Args()
+	runsFile := c.IsShell() && len(args) > 0 && !strings.HasPrefix(args[0], "-") && !strings.HasPrefix(args[0], "+")
+	return !runsFile
+}
+
+// Plain returns the simple commands of a line that patterns can match, or the reason why none can.
+func Plain(command string) ([]Command, error) {
+	script, err := Parse(command)
+	switch {
+	case err != nil:
+		return nil, err
+	case script.NotPlain != "":
+		return nil, fmt.Errorf("the command has %s, and only plain words can be allowed in advance", script.NotPlain)
+	case len(script.Commands) == 0:
+		return nil, errors.New("the command is empty")
+	case slices.ContainsFunc(script.Commands, namesNodbar):
+		return nil, errors.New("the command names nodbar or its files, and an agent may not approve itself")
+	}
+	return script.Commands, nil
+}
+
+// namesNodbar looks inside each word as well, for the likes of sh -c "nodbar allow".
+func namesNodbar(c Command) bool {
+	separator := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("./-_", r)
+	}
+	unquote := strings.NewReplacer(`"`, "", `'`, "", `\`, "")
+	for _, word := range c.Words {
+		for token := range strings.FieldsFuncSeq(strings.ToLower(unquote.Replace(word.Text)), separator) {
+			names := strings.Split(token, "/")
+			if listed(names[len(names)-1], "nodbar nodbar-hook app.nodbar app.nodbar.plist") ||
+				slices.Contains(names, ".nodbar") || slices.Contains(names, "nodbar.app") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Match reports whether the patterns allow the command, and the index of the
+// one that allows its first part. Either one pattern is the whole command, or
+// each part has a pattern of its own.
+func Match(command string, patterns []Pattern) (index int, ok bool) {
+	commands, err := Plain(command)
+	if err != nil {
+		return 0, false
+	}
+	find := func(commands ...Command) int {
+		return slices.IndexFunc(patterns, func(p Pattern) bool { return p.matches(commands) })
+	}
+	if i := find(commands...); i >= 0 {
+		return i, true
+	}
+	for _, c := range commands {
+		// After "cd ..", an allowed "rm -r build" is no longer what was allowed.
+		if c.changesShell() || find(c) < 0 {
+			return 0, false
+		}
+	}
+	return find(commands[0]), true
+}
+
+func (c Command) changesShell() bool {
+	return listed(c.unwrap().Program(), "cd chdir pushd popd alias set setopt shopt hash source . eval read unset trap enable export") ||
+		c.Program() == "printf" && slices.ContainsFunc(c.Args(), func(arg string) bool { return strings.HasPrefix(arg, "-v") })
+}
+
+func (p Pattern) matches(commands []Command) bool {
+	if len(commands) != len(p.commands) {
+		return false
+	}
+	for i, want := range p.commands {
+		words := commands[i].Words
+		if p.open {
+			words = words[:min(len(words), len(want.Words))]
+		}
+		if !slices.Equal(words, want.Words) || i > 0 && commands[i].Joint != want.Joint {
+			return false
+		}
+	}
+	return true
+}
