@@ -1,0 +1,224 @@
+// Package agents knows what each vendor's agent does: where its config is,
+// which hooks it runs, what their payloads mean, and how to answer them.
+// Each agent is one file that registers one Agent.
+package agents
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Agent describes one vendor's program.
+type Agent struct {
+	Name  string // in commands and preferences: "claude"
+	Label string // for people: "Claude Code"
+	// Programs are its executables' names; the first starts it.
+	Programs []string
+	Home     Home
+	Config   Config
+	Hooks    []Hook
+	Dialect  Dialect
+	// NoOpinion is what a hook prints to say nothing. Most agents want no output.
+	NoOpinion string
+	Launch    Launch
+
+	// Trails lists the agent's own files that tell what its hooks do not. May be nil.
+	Trails func(SessionRef) []Trail
+	// Role is set for an agent whose hooks may run in a server that terminals
+	// share. Given the arguments of one of its processes, it says what that is.
+	Role func(args []string) Role
+	// Impostor reports whether another agent is running this agent's hook. May be nil.
+	Impostor func(getenv func(string) string, payload []byte) bool
+
+	// Source says where the formats came from, with the version.
+	Source string
+	// RunWith is the version that the end-to-end tests run, if they do.
+	RunWith string
+}
+
+// Home is where an agent keeps its config.
+type Home struct {
+	Dir      string // under the user's home: ".claude"
+	Variable string // moves it: "CLAUDE_CONFIG_DIR"
+	Below    string // the folder under the variable's value, if the value is not Dir itself
+}
+
+// Path is the config folder, given the variable's value (which may be empty).
+func (h Home) Path(userHome, value string) string {
+	if value != "" {
+		return filepath.Join(value, h.Below)
+	}
+	return filepath.Join(userHome, h.Dir)
+}
+
+// Timeouts written into vendors' configs. Each outlasts what nodbar does in that time.
+const (
+	// HandlerTimeout is for an event that is never held, and leaves room for users' own hooks.
+	HandlerTimeout = 10 * time.Minute
+	// HoldTimeout is for an event that may be held.
+	HoldTimeout = 24 * time.Hour
+)
+
+// Hook is one event that a vendor can run a hook for.
+type Hook struct {
+	Name string // the vendor's
+	Kind Kind   // what it usually means; Decode has the last word
+	// Since is the first version that knows it. Empty for all.
+	Since string
+	// Gate marks the pre-tool event of an agent with no permission event.
+	Gate bool
+	// Optional events are connected only once a user's own hook wants them.
+	Optional bool
+	// Limit is the vendor's own cap on this hook's timeout, if it has one.
+	Limit time.Duration
+}
+
+// Timeout is what the vendor's config says for this hook.
+func (h Hook) Timeout() time.Duration {
+	switch {
+	case h.Limit > 0:
+		return h.Limit
+	case h.Kind == Ask || h.Gate:
+		return HoldTimeout
+	}
+	return HandlerTimeout
+}
+
+// Dialect translates one vendor's payloads and replies.
+type Dialect interface {
+	// Decode reads a payload. An empty Kind in the result means the hook's.
+	Decode(hook Hook, payload []byte) (Event, error)
+	// Encode gives no Stdout where it has nothing to say.
+	Encode(hook Hook, event Event, decision Decision) Reply
+}
+
+// SessionRef is what is known of a session, to find its files.
+type SessionRef struct {
+	ID         string
+	Home       string // the agent's config folder
+	Transcript string
+	PID        int // 0 if unknown
+}
+
+// Trail is a file in which an agent leaves evidence. It need not exist yet.
+type Trail struct {
+	Path string
+	// Whole files are small, and read whole at each change. Others are read a
+	// line at a time from the last offset, skipping lines over 1 MiB. On first
+	// sight only the first line and the last 256 KiB are read, and only Notes count.
+	Whole bool
+	// Read turns the file, or one line, into events for this session.
+	Read func(data []byte) []Event
+}
+
+// Role is what one process of an agent with a shared server is.
+type Role struct {
+	Server bool
+	// Client is an interactive process that shows one session in its terminal.
+	Client bool
+	// SessionID and Dir are set where a client's arguments name them.
+	SessionID, Dir string
+}
+
+var registry []*Agent
+
+func register(agent Agent) *Agent {
+	registry = append(registry, &agent)
+	return &agent
+}
+
+// All lists the agents by name.
+func All() []*Agent {
+	return slices.SortedFunc(slices.Values(registry), func(a, b *Agent) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Names lists the agents' names.
+func Names() (names []string) {
+	for _, agent := range All() {
+		names = append(names, agent.Name)
+	}
+	return names
+}
+
+// Find gives the agent of that name.
+func Find(name string) (*Agent, error) {
+	for _, agent := range registry {
+		if agent.Name == name {
+			return agent, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no agent %q; the agents are %s", name, strings.Join(Names(), ", "))
+}
+
+// LabelOf is an agent's label. A script's made-up name is its own label.
+func LabelOf(name string) string {
+	if i := slices.IndexFunc(registry, func(a *Agent) bool { return a.Name == name }); i >= 0 {
+		return registry[i].Label
+	}
+	return name
+}
+
+// Hook finds a hook by the vendor's name for it, or else by its Kind.
+func (a *Agent) Hook(name string) (Hook, error) {
+	i := slices.IndexFunc(a.Hooks, func(h Hook) bool { return h.Name == name })
+	if i < 0 {
+		i = slices.IndexFunc(a.Hooks, func(h Hook) bool { return string(h.Kind) == name })
+	}
+	if i < 0 {
+		return Hook{}, fmt.Errorf("%s has no event %q; list its events with: nodbar hooks %s discover", a.Label, name, a.Name)
+	}
+	return a.Hooks[i], nil
+}
+
+// Gated reports whether the agent's requests come from the opt-in hold on its tools.
+func (a *Agent) Gated() bool {
+	return slices.ContainsFunc(a.Hooks, func(h Hook) bool { return h.Gate })
+}
+
+// Decode reads a hook's payload.
+func (a *Agent) Decode(hook Hook, payload []byte) (Event, error) {
+	event, err := a.Dialect.Decode(hook, payload)
+	if err != nil {
+		return Event{}, fmt.Errorf("reading %s's %s payload: %w", a.Label, hook.Name, err)
+	}
+	if event.Kind == "" {
+		event.Kind = hook.Kind
+	}
+	if hook.Gate && event.Kind == ToolStart && event.Request == nil && event.Tool != nil && !event.Tool.ReadOnly() {
+		event.Request = permissionFor(event.Tool, Gate)
+	}
+	event.Tidy()
+	return event, nil
+}
+
+// Tidy shortens an event's text to what is shown and sent. Agent.Decode does it;
+// so must whoever takes events from a Trail.
+func (e *Event) Tidy() {
+	if e.Kind == Prompt {
+		e.Summary = OneLine(e.Prompt, summaryWidth)
+		if e.Title.Text == "" && e.Subagent == "" {
+			e.Title = PromptTitle(e.Prompt)
+		}
+	} else {
+		e.Summary = Summarize(e.Summary)
+	}
+	e.Title.Text = OneLine(e.Title.Text, titleWidth)
+	if e.Request != nil {
+		e.Request.Bound()
+	}
+	if e.Tool != nil && len(e.Tool.Command) > MaxRequestText {
+		e.Tool.Command = cutBytes(e.Tool.Command, MaxRequestText)
+	}
+}
+
+// Encode writes a decision in the agent's own shape.
+func (a *Agent) Encode(hook Hook, event Event, decision Decision) Reply {
+	reply := a.Dialect.Encode(hook, event, decision)
+	if len(reply.Stdout) == 0 {
+		reply.Stdout = []byte(a.NoOpinion)
+	}
+	return reply
+}

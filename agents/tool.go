@@ -1,0 +1,275 @@
+package agents
+
+import (
+	"bytes"
+	"encoding/json"
+	"hash/fnv"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// The names that tools have across all agents. Any other tool keeps its vendor's name.
+const (
+	Bash      = "Bash"
+	Edit      = "Edit" // every change to a file: edit, write, patch, delete
+	Read      = "Read"
+	Search    = "Search"
+	Fetch     = "Fetch"
+	Task      = "Task"
+	Todo      = "Todo"
+	AskUser   = "AskUserQuestion"
+	LeavePlan = "ExitPlanMode"
+)
+
+// Result is how a tool call ended, as far as the agent says.
+type Result string
+
+// The results of a tool call.
+const (
+	Unknown    Result = ""
+	Passed     Result = "passed"
+	ToolFailed Result = "failed"
+	Refused    Result = "refused" // it never ran
+)
+
+// Tool is one tool call.
+type Tool struct {
+	Name   string `json:"name"`
+	Vendor string `json:"vendor,omitempty"` // the vendor's own name for it
+	CallID string `json:"callId,omitempty"`
+	// Key is the same in a call's start, request and end, which often share no id.
+	Key string `json:"key,omitempty"`
+	// Detail is one short line, as in "Edit app/menu.go".
+	Detail  string   `json:"detail,omitempty"`
+	Command string   `json:"command,omitempty"`
+	Paths   []string `json:"paths,omitempty"` // absolute where the folder is known
+	Result  Result   `json:"result,omitempty"`
+
+	// Input and Output are in the vendor's own shape.
+	Input  json.RawMessage `json:"-"`
+	Output json.RawMessage `json:"-"`
+
+	reason string
+}
+
+// ReadOnly reports whether the tool is known to change nothing.
+func (t *Tool) ReadOnly() bool {
+	return slices.Contains([]string{Read, Search, Todo, Task, AskUser, LeavePlan}, t.Name)
+}
+
+// commonName knows the vendors' names for the usual tools, compared without
+// case or underscores. A dialect renames any other with toolNamed.
+func commonName(vendor string) string {
+	switch strings.ReplaceAll(strings.ToLower(vendor), "_", "") {
+	case "bash", "shell", "localshell", "shellcommand", "execcommand", "exec", "execute", "terminal",
+		"runshellcommand", "runcommand", "runterminalcmd", "runterminalcommand":
+		return Bash
+	case "edit", "multiedit", "write", "create", "delete", "notebookedit", "applypatch", "patch", "replace",
+		"writefile", "editfile", "createfile", "deletefile", "searchreplace", "strreplace", "writetofile",
+		"replacefilecontent", "multireplacefilecontent":
+		return Edit
+	case "read", "readfile", "readmanyfiles", "view", "viewfile", "viewimage":
+		return Read
+	case "grep", "glob", "ls", "find", "list", "listdir", "listdirectory", "grepsearch", "searchfiles",
+		"searchfilecontent", "findbyname", "toolsearch":
+		return Search
+	case "webfetch", "websearch", "fetchurl", "googlewebsearch":
+		return Fetch
+	case "task", "agent", "spawnagent":
+		return Task
+	case "todowrite", "todoread", "writetodos", "todo", "updateplan":
+		return Todo
+	case "askuserquestion", "askuser", "question", "requestuserinput":
+		return AskUser
+	case "exitplanmode":
+		return LeavePlan
+	}
+	return vendor
+}
+
+// NewTool describes a call from the vendor's tool name and JSON input.
+func NewTool(vendor string, input json.RawMessage, cwd string) *Tool {
+	return toolNamed(commonName(vendor), vendor, input, cwd)
+}
+
+// toolNamed is NewTool for a tool whose common name the dialect knows better.
+func toolNamed(name, vendor string, input json.RawMessage, cwd string) *Tool {
+	t := &Tool{Name: name, Vendor: vendor, Input: input}
+	in := gjson.ParseBytes(input)
+	subject := firstText(in, "pattern", "query", "url", "description")
+	switch name {
+	case Bash:
+		t.Command = commandText(in)
+		t.reason = firstText(in, "justification", "description", "explanation")
+		subject = t.Command
+	case Edit, Read:
+		t.Paths = patchPaths(patchText(in))
+		if path := firstText(in, "file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file", "TargetFile", "AbsolutePath"); path != "" {
+			t.Paths = append(t.Paths, path)
+		}
+		for i, path := range t.Paths {
+			if !filepath.IsAbs(path) && cwd != "" {
+				t.Paths[i] = filepath.Join(cwd, path)
+			}
+		}
+	}
+	t.Detail = toolDetail(t, subject, cwd)
+	t.Key = toolKey(t, in)
+	return t
+}
+
+func toolDetail(t *Tool, subject, cwd string) string {
+	const width = 120
+	switch {
+	case len(t.Paths) > 1:
+		return OneLine(t.Name+" "+relative(t.Paths[0], cwd), width) + " and " + strconv.Itoa(len(t.Paths)-1) + " more"
+	case len(t.Paths) == 1:
+		return OneLine(t.Name+" "+relative(t.Paths[0], cwd), width)
+	case subject != "":
+		return OneLine(t.Name+": "+cutBytes(subject, 8*width), width)
+	}
+	return OneLine(t.Name, width)
+}
+
+// toolKey leaves out what agents add to an input on the way: a request's
+// justification, a form's answers, the user's edits to a change.
+func toolKey(t *Tool, in gjson.Result) string {
+	sum := fnv.New64a()
+	sum.Write([]byte(t.Name))
+	switch {
+	case t.Command != "":
+		sum.Write([]byte(t.Command))
+	case len(t.Paths) > 0:
+		sum.Write([]byte(strings.Join(t.Paths, "\x00")))
+	case t.Name != AskUser && t.Name != LeavePlan:
+		sum.Write([]byte(in.Get(`@pretty:{"sortKeys":true}|@ugly`).Raw))
+	}
+	return strconv.FormatUint(sum.Sum64(), 36)
+}
+
+func relative(path, cwd string) string {
+	if rest, ok := strings.CutPrefix(path, cwd+"/"); ok && cwd != "" {
+		return rest
+	}
+	return path
+}
+
+func firstText(in gjson.Result, keys ...string) string {
+	for _, key := range keys {
+		if value := in.Get(key); value.Type == gjson.String && value.Str != "" {
+			return value.Str
+		}
+	}
+	return ""
+}
+
+// commandText reads a command given as text or as a list of arguments.
+func commandText(in gjson.Result) string {
+	if argv := in.Get("command"); argv.IsArray() {
+		var words []string
+		for _, word := range argv.Array() {
+			words = append(words, word.String())
+		}
+		return ShellJoin(words)
+	}
+	return firstText(in, "command", "cmd", "CommandLine")
+}
+
+func patchText(in gjson.Result) string {
+	if text := firstText(in, "command", "patch", "patchText", "input", "@this"); strings.Contains(text, "*** Begin Patch") {
+		return text
+	}
+	return ""
+}
+
+func patchPaths(patch string) (paths []string) {
+	for line := range strings.Lines(patch) {
+		for _, mark := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
+			if path, ok := strings.CutPrefix(line, mark); ok {
+				paths = append(paths, strings.TrimSpace(path))
+			}
+		}
+	}
+	return paths
+}
+
+// whole is all that approving the call would approve. An input with a field
+// that is not understood is shown as JSON, so that nothing is left out.
+func (t *Tool) whole() (string, Format) {
+	in := gjson.ParseBytes(t.Input)
+	if t.Name == Bash && t.Command != "" {
+		if dir := firstText(in, "workdir", "dir_path", "directory", "cwd", "Cwd"); dir != "" {
+			return "cd " + ShellJoin([]string{dir}) + " && " + t.Command, Command
+		}
+		return t.Command, Command
+	}
+	if t.Name == Edit {
+		if diff, ok := editDiff(t, in); ok {
+			return diff, Diff
+		}
+	}
+	if fields := in.Map(); len(fields) == 1 && len(t.Paths) == 1 {
+		return t.Vendor + " " + t.Paths[0], Plain
+	}
+	var text bytes.Buffer
+	text.WriteString(t.Vendor + " ")
+	if json.Indent(&text, t.Input, "", "  ") != nil {
+		text.Write(t.Input)
+	}
+	return strings.TrimSpace(text.String()), Plain
+}
+
+func editDiff(t *Tool, in gjson.Result) (string, bool) {
+	if patch := patchText(in); patch != "" {
+		return patch, true
+	}
+	if len(t.Paths) != 1 {
+		return "", false
+	}
+	var diff strings.Builder
+	diff.WriteString("*** " + t.Vendor + " " + t.Paths[0] + "\n")
+	edits := []gjson.Result{in}
+	if list := in.Get("edits"); list.IsArray() {
+		edits = list.Array()
+	}
+	for _, edit := range edits {
+		var before, after, scope string
+		understood := true
+		edit.ForEach(func(key, value gjson.Result) bool {
+			switch key.Str {
+			case "old_string", "oldString", "old_str", "oldText":
+				before = value.Str
+			case "new_string", "newString", "new_str", "newText", "content", "file_text":
+				after = value.Str
+			case "replace_all", "replaceAll", "allow_multiple":
+				if value.Bool() {
+					scope = " every occurrence"
+				}
+			case "file_path", "filePath", "path", "instruction", "description":
+			default:
+				understood = false
+			}
+			return understood
+		})
+		if !understood {
+			return "", false
+		}
+		diff.WriteString("@@" + scope + "\n")
+		markLines(&diff, "-", before)
+		markLines(&diff, "+", after)
+	}
+	return diff.String(), true
+}
+
+func markLines(to *strings.Builder, mark, text string) {
+	for line := range strings.Lines(text) {
+		if to.Len() > MaxRequestText {
+			return // Request.Bound marks it as cut
+		}
+		to.WriteString(mark + strings.TrimSuffix(line, "\n") + "\n")
+	}
+}

@@ -1,0 +1,147 @@
+// Package cli is nodbar's command line. Each command is one file.
+//
+// Results go to standard output and errors to standard error. Only Main prints
+// errors: with one prefix, saying what failed and where, then a hint if there
+// is one. The exit status is 0, 1 for a failure, or 2 for a wrong call.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/nodbar/nodbar/agents"
+)
+
+// version is set by the linker in a release.
+var version string
+
+// Version is the release, or else the commit, that this binary was built from.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
+		return strings.TrimPrefix(info.Main.Version, "v")
+	} else if version == "" {
+		return "dev"
+	}
+	return version
+}
+
+// console is what a command runs with. A command is a kong struct with a
+// method Run(*console) error, and may have Help() string for its examples.
+type console struct {
+	ctx      context.Context
+	in       io.Reader
+	out, err io.Writer
+}
+
+// The groups of commands in the help.
+const (
+	daily     = "Sessions and requests"
+	configure = "Setting up"
+	scripting = "Running and scripting"
+)
+
+type command struct {
+	name, help, group string
+	make              func() any
+	tags              []string
+}
+
+var commands []command
+
+// register adds a command, from its file:
+//
+//	var _ = register[statusCommand]("status", daily, "Show sessions and requests.")
+func register[T any](name, group, help string, tags ...string) struct{} {
+	commands = append(commands, command{name, help, group, func() any { return new(T) }, tags})
+	return struct{}{}
+}
+
+// withHint adds what to do next to an error. Errors of other packages can
+// carry one by having a method Hint() string.
+func withHint(err error, format string, args ...any) error {
+	return hinted{err, fmt.Sprintf(format, args...)}
+}
+
+type hinted struct {
+	error
+	hint string
+}
+
+func (h hinted) Hint() string  { return h.hint }
+func (h hinted) Unwrap() error { return h.error }
+
+// wrongCall is an error in how a command was called.
+type wrongCall struct{ error }
+
+func (w wrongCall) Unwrap() error { return w.error }
+
+// exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// Main runs the command line and gives its exit status.
+func Main(args []string) int {
+	c := &console{ctx: context.Background(), in: os.Stdin, out: os.Stdout, err: os.Stderr}
+	err := run(c, args)
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	fmt.Fprintln(c.err, "nodbar:", agents.Visible(err.Error()))
+	var advice interface{ Hint() string }
+	if errors.As(err, &advice) && advice.Hint() != "" {
+		fmt.Fprintln(c.err, "hint:", agents.Visible(advice.Hint()))
+	}
+	if _, ok := errors.AsType[wrongCall](err); ok {
+		return 2
+	}
+	return 1
+}
+
+func run(c *console, args []string) error {
+	parser, err := newParser(c)
+	if err != nil {
+		return err
+	}
+	call, err := parser.Parse(args)
+	if err != nil {
+		help := "nodbar --help"
+		if len(args) > 0 && slices.ContainsFunc(commands, func(cmd command) bool { return cmd.name == args[0] }) {
+			help = "nodbar " + args[0] + " --help"
+		}
+		return withHint(wrongCall{err}, "see: %s", help)
+	}
+	return call.Run(c)
+}
+
+func newParser(c *console) (*kong.Kong, error) {
+	var root struct {
+		Version kong.VersionFlag `help:"Print the version."`
+	}
+	options := []kong.Option{
+		kong.Name("nodbar"),
+		kong.Description("Shows which of your coding agents is running, waiting or finished, and lets you answer them.\nWith no command, it is the menu-bar app."),
+		kong.Vars{"version": "nodbar " + Version()},
+		kong.Writers(c.out, c.err),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+	}
+	for _, group := range []string{daily, configure, scripting} {
+		for _, cmd := range commands {
+			if cmd.group == group {
+				options = append(options, kong.DynamicCommand(cmd.name, cmd.help, group, cmd.make(), cmd.tags...))
+			}
+		}
+	}
+	return kong.New(&root, options...)
+}

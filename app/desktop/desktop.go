@@ -1,0 +1,206 @@
+// Package desktop is what the app asks of a desktop: show this menu, post this
+// alert, tell me what was clicked. A desktop decides nothing. All text in these
+// models is plain text, never markup.
+package desktop
+
+// Desktop is the menu bar and the notifications of one system. Run is called
+// on the main thread; the other methods from any goroutine, once ready has been.
+type Desktop interface {
+	// Run shows the status item and returns after Quit. It calls ready once it
+	// can be used. Neither ready nor on may block.
+	Run(ready func(), on func(Action)) error
+	Quit()
+
+	// SetMenu applies the difference from the last menu. While the menu is open,
+	// an item may change its text or be disabled, but never its action or its place.
+	SetMenu(Menu)
+	// SetShortcut sets the keys that open the menu, as in "ctrl+opt+n". Empty for none.
+	SetShortcut(keys string) error
+	// Post shows an alert, replacing any with the same ID.
+	Post(Alert) error
+	Withdraw(id string)
+	// Review opens the Review window, or shows another request in it. It returns
+	// errors.ErrUnsupported on a desktop that has none.
+	Review(Review) error
+	// CloseReview closes the window if it shows this request.
+	CloseReview(id string)
+	// Ask puts a short question to the user, and returns at once. One with a text
+	// field returns errors.ErrUnsupported on a desktop that can't show it.
+	Ask(Dialog) error
+	// Open opens a URL, such as a page of System Settings.
+	Open(url string) error
+
+	Screen() Screen
+	Abilities() Abilities
+}
+
+// Action is what a click means. The desktop hands it back as it was given,
+// adding only what the user entered. Its first three fields are enough to act
+// on, so a desktop can store them in a notification that outlives the app.
+type Action struct {
+	Verb   string
+	Target string
+	Value  string
+
+	Text    string     // from a text field
+	Answers [][]string // from Review: for each question, the chosen labels or the typed text
+}
+
+// The verbs of actions that a desktop raises by itself.
+const (
+	// MenuOpened and MenuClosed come where the desktop can tell.
+	MenuOpened = "menuOpened"
+	MenuClosed = "menuClosed"
+	// ScreenChanged comes when another app or window comes to the front, or the screen unlocks.
+	ScreenChanged = "screenChanged"
+	// AbilitiesChanged comes when Abilities would answer differently.
+	AbilitiesChanged = "abilitiesChanged"
+)
+
+// Icon is a state, told apart by shape.
+type Icon string
+
+// The icons.
+const (
+	NoIcon      Icon = ""
+	Idle        Icon = "idle"
+	Running     Icon = "running"
+	NeedsInput  Icon = "needsInput"
+	Finished    Icon = "finished"
+	Failed      Icon = "failed"
+	Interrupted Icon = "interrupted"
+	Offline     Icon = "offline"
+)
+
+// Menu is the status item and its menu.
+type Menu struct {
+	Icon    Icon
+	Count   int    // sessions that wait; 0 shows no number
+	Tooltip string // also what VoiceOver says
+	Items   []Item
+}
+
+// Item is one row. With no Action and no Items it is a disabled label.
+type Item struct {
+	// ID is unique among its siblings, and always stands for the same Action.
+	ID        string
+	Separator bool
+	Icon      Icon
+	Title     string
+	// Subtitle goes under the title where the system can, and after it elsewhere.
+	Subtitle string
+	Tooltip  string
+	Spoken   string // for VoiceOver; empty for Title
+	Toggle   bool   // it has a check mark, set if Checked
+	Checked  bool
+	Indent   bool
+	Action   Action
+	Items    []Item
+}
+
+// Role is what a button does, for its style, its key and its guard.
+type Role int
+
+// The roles of buttons.
+const (
+	Neutral Role = iota
+	// Approve needs an unlocked screen. In Review it is enabled only once all of
+	// the text has been on screen, and every question has an answer.
+	Approve
+	Refuse
+	// Reply opens a text field in a notification.
+	Reply
+	GoToTerminal
+	Next
+)
+
+// Button is a button of an alert, a dialog or Review.
+type Button struct {
+	Label  string
+	Role   Role
+	Action Action
+}
+
+// Alert is one notification.
+type Alert struct {
+	ID       string
+	Thread   string // alerts of one session are grouped
+	Icon     Icon
+	Title    string
+	Subtitle string
+	Body     string
+	Sound    bool
+	// Urgent alerts stay on screen until they are answered, where the system allows.
+	Urgent  bool
+	Click   Action
+	Buttons []Button
+}
+
+// Review is the whole of one request.
+type Review struct {
+	ID      string
+	Title   string // "Claude Code wants to run a command"
+	Context string // the session and its folder
+	Reason  string
+	// Lines is all that would be approved, with hidden characters made visible.
+	Lines     []Line
+	Questions []Question
+	// Message labels a field for text that goes with a refusal. Empty for none.
+	Message string
+	// Buttons are in order; the first with a role gets that role's key.
+	Buttons []Button
+}
+
+// Line is one line of a request's text.
+type Line struct {
+	Text  string
+	Style LineStyle
+}
+
+// LineStyle colours a diff.
+type LineStyle int
+
+// The styles of a line.
+const (
+	PlainLine LineStyle = iota
+	Added
+	Removed
+	Heading
+)
+
+// Question is one question of a form. Free text is always accepted.
+type Question struct {
+	Text     string
+	Options  []Option
+	Multiple bool
+}
+
+// Option is one offered answer.
+type Option struct{ Label, Description string }
+
+// Dialog is a short question. Closing it raises no action.
+type Dialog struct {
+	Title string
+	Body  string
+	// Field asks for a line of text, which starts as Text.
+	Field   bool
+	Text    string
+	Buttons []Button
+}
+
+// Abilities is what alerts can do on this desktop just now.
+type Abilities struct {
+	// Buttons says that alerts have buttons, and that their text is shown with them.
+	Buttons bool
+	// Reply says that alerts can have a text field.
+	Reply bool
+	// Problems would keep the user from seeing requests.
+	Problems []Problem
+}
+
+// Problem is a setting that gets in nodbar's way.
+type Problem struct {
+	Text   string
+	Remedy string
+	URL    string // opens the setting; may be empty
+}
