@@ -1,0 +1,271 @@
+package wire
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+)
+
+// Snapshot is what is true at one moment. Its JSON is `nodbar status --json`.
+// Nothing in it is changed once it has been handed out.
+type Snapshot struct {
+	Sessions []Session `json:"sessions"` // most urgent first
+	Requests []Request `json:"requests"` // oldest first
+
+	Records       []Record             `json:"records,omitempty"` // newest first
+	Recent        []Project            `json:"recent,omitempty"`  // newest first
+	PausedUntil   time.Time            `json:"pausedUntil,omitzero"`
+	MutedProjects []string             `json:"mutedProjects,omitempty"`
+	Heard         map[string]time.Time `json:"heard,omitempty"` // each agent's last event
+	Problems      []Problem            `json:"problems,omitempty"`
+}
+
+// State is what a session is doing.
+type State string
+
+// The states.
+const (
+	Idle       State = "idle"
+	Running    State = "running"
+	NeedsInput State = "needsInput"
+	Finished   State = "finished"
+)
+
+// Focus says whether the user is looking at a session's terminal.
+type Focus string
+
+// The answers to that. Each new request or finish starts as Unchecked.
+const (
+	Unchecked Focus = ""
+	Unsure    Focus = "unsure"
+	Here      Focus = "here"
+	Elsewhere Focus = "elsewhere"
+)
+
+// Session is one row.
+type Session struct {
+	ID         string         `json:"id"`
+	TerminalID string         `json:"terminalId"`
+	Agent      string         `json:"agent"`
+	SessionID  string         `json:"sessionId"`
+	State      State          `json:"state"`
+	Outcome    agents.Outcome `json:"outcome"`
+	ExitCode   int            `json:"exitCode"`
+	Title      string         `json:"title"`
+	Cwd        string         `json:"cwd"`
+	ToolDetail string         `json:"toolDetail"`
+	Summary    string         `json:"summary"`
+	Since      time.Time      `json:"since"`
+	Host       string         `json:"host"`
+
+	// Project is the folder where the session began.
+	Project string `json:"project"`
+	// Unread marks a finished turn that the user has not gone to.
+	Unread bool `json:"unread"`
+	// Finishes counts finished turns, and so tells one from the next.
+	Finishes int `json:"finishes,omitempty"`
+	// Past marks a turn that finished before the app started.
+	Past bool `json:"past,omitempty"`
+	// Background marks a finished turn whose background tasks go on.
+	Background  bool      `json:"background,omitempty"`
+	TurnSeconds float64   `json:"turnSeconds,omitempty"` // 0 if its start was not seen
+	Evidence    *Evidence `json:"evidence,omitempty"`
+	Answer      *Answered `json:"answer,omitempty"`
+	Clash       *Clash    `json:"clash,omitempty"`
+	Renamed     bool      `json:"renamed,omitempty"`
+	Muted       bool      `json:"muted,omitempty"`
+	Focus       Focus     `json:"focus,omitempty"`
+	// Script marks a row that a script reports, where nothing can be typed.
+	Script bool  `json:"script,omitempty"`
+	Place  Place `json:"place,omitzero"`
+}
+
+// Waits reports whether the session wants the user: it needs input, or is unread.
+func (s Session) Waits() bool { return s.State == NeedsInput || s.Unread }
+
+// ProjectName is the last part of the session's folder.
+func (s Session) ProjectName() string {
+	if s.Project == "" {
+		return ""
+	}
+	return filepath.Base(s.Project)
+}
+
+func (s Session) urgency() int {
+	switch {
+	case s.State == NeedsInput:
+		return 0
+	case s.Unread && s.Outcome == agents.Failed:
+		return 1
+	case s.Unread:
+		return 2
+	case s.State == Running:
+		return 3
+	case s.State == Finished:
+		return 4
+	}
+	return 5
+}
+
+// SortSessions puts the most urgent first. Among those that wait, the one that
+// has waited longest leads; among the others, the newest.
+func SortSessions(sessions []Session) {
+	order := make([]*Session, len(sessions))
+	for i := range sessions {
+		order[i] = &sessions[i]
+	}
+	slices.SortFunc(order, func(a, b *Session) int {
+		if by := a.urgency() - b.urgency(); by != 0 {
+			return by
+		}
+		by := a.Since.Compare(b.Since)
+		if by == 0 {
+			return strings.Compare(a.ID, b.ID)
+		}
+		if a.Waits() {
+			return by
+		}
+		return -by
+	})
+	sorted := make([]Session, len(sessions))
+	for i, session := range order {
+		sorted[i] = *session
+	}
+	copy(sessions, sorted)
+}
+
+// Tests is what a turn's own events say of its tests, since its last edit.
+type Tests string
+
+// What can be said of a turn's tests.
+const (
+	TestsNotRun  Tests = "notRun"
+	TestsPassed  Tests = "passed"
+	TestsFailed  Tests = "failed"
+	TestsUnknown Tests = "unknown" // they ran, but the agent did not report the result
+)
+
+// Evidence is what a finished turn did.
+type Evidence struct {
+	FilesChanged int   `json:"filesChanged"`
+	Tests        Tests `json:"tests"`
+}
+
+// Answered is an answer that the agent has not confirmed.
+type Answered struct {
+	Choice agents.Choice `json:"choice"`
+	Detail string        `json:"detail"`
+	// Late says that the tool ran all the same: it was allowed in the terminal first.
+	Late bool `json:"late,omitempty"`
+}
+
+// Clash is a file that two live sessions have edited.
+type Clash struct {
+	Path    string `json:"path"`
+	Session string `json:"session"` // the other one
+	Agent   string `json:"agent"`
+}
+
+// Request is something that a session waits for.
+type Request struct {
+	ID        string             `json:"id"`
+	Session   string             `json:"session"`
+	Kind      agents.RequestKind `json:"kind"`
+	Tool      string             `json:"tool"`
+	Detail    string             `json:"detail"`
+	Reason    string             `json:"reason"`
+	Questions []agents.Question  `json:"questions"`
+	Choices   []agents.Choice    `json:"choices"`
+	// Answerable is false where only the agent's terminal can take the answer.
+	Answerable bool `json:"answerable"`
+
+	// Text is all that would be approved.
+	Text      string        `json:"text"`
+	Format    agents.Format `json:"format,omitempty"`
+	Cut       bool          `json:"cut,omitempty"`
+	Grants    string        `json:"grants,omitempty"`
+	Escalated bool          `json:"escalated,omitempty"`
+	// Hiding says that the agent's own prompt is hidden while nodbar holds this request.
+	Hiding bool      `json:"hiding,omitempty"`
+	Cwd    string    `json:"cwd,omitempty"`
+	Since  time.Time `json:"since"`
+}
+
+// Offers reports whether nodbar can answer the request with this choice.
+func (r Request) Offers(choice agents.Choice) bool {
+	return r.Answerable && slices.Contains(r.Choices, choice)
+}
+
+// Record is what it takes to resume a session.
+type Record struct {
+	ID        string    `json:"id"` // the session's, in nodbar
+	Agent     string    `json:"agent"`
+	SessionID string    `json:"sessionId"`
+	Title     string    `json:"title"`
+	Dir       string    `json:"dir"`            // where the session began
+	Home      string    `json:"home,omitempty"` // the value of the agent's config-home variable
+	Flags     []string  `json:"flags,omitempty"`
+	At        time.Time `json:"at"`
+	Place     Place     `json:"place,omitzero"`
+	Boot      string    `json:"boot,omitempty"` // Place's processes mean nothing in another boot
+}
+
+// Project is a folder where an agent has worked.
+type Project struct {
+	Agent string `json:"agent"`
+	Dir   string `json:"dir"`
+	Home  string `json:"home,omitempty"`
+}
+
+// Problem is something that keeps nodbar from working as it should.
+type Problem struct {
+	Text   string `json:"text"`
+	Remedy string `json:"remedy,omitempty"`
+	URL    string `json:"url,omitempty"`
+}
+
+// Session finds a session by its id, a unique start of it, or the agent's own id for it.
+func (s *Snapshot) Session(id string) (Session, error) {
+	return findOne(s.Sessions, id, "session", "nodbar status", func(v Session) (string, string) { return v.ID, v.SessionID })
+}
+
+// Record finds a resume record in the same way.
+func (s *Snapshot) Record(id string) (Record, error) {
+	return findOne(s.Records, id, "resume record", "nodbar resume --list", func(v Record) (string, string) { return v.ID, v.SessionID })
+}
+
+// Request finds a request by its whole id: an answer never goes to a near match.
+func (s *Snapshot) Request(id string) (Request, error) {
+	if i := slices.IndexFunc(s.Requests, func(r Request) bool { return r.ID == id }); i >= 0 {
+		return s.Requests[i], nil
+	}
+	return Request{}, NoSuchRequest(id)
+}
+
+// NoSuchRequest is the error for an answer that came too late, or names nothing.
+func NoSuchRequest(id string) error {
+	return &Refusal{fmt.Sprintf("no request %q is open: it has ended, or never was", id), "list the open ones with: nodbar status"}
+}
+
+func findOne[T any](list []T, id, what, lister string, ids func(T) (ours, theirs string)) (T, error) {
+	var found []T
+	for _, item := range list {
+		ours, theirs := ids(item)
+		if id != "" && (strings.HasPrefix(ours, id) || theirs == id) {
+			found = append(found, item)
+		}
+	}
+	if len(found) == 1 {
+		return found[0], nil
+	}
+	reason := fmt.Sprintf("there is no %s %q", what, id)
+	if len(found) > 1 {
+		reason = fmt.Sprintf("%q fits %d %ss", id, len(found), what)
+	}
+	var none T
+	return none, &Refusal{reason, "list them with: " + lister}
+}

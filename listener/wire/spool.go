@@ -1,0 +1,155 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// The spool has one file for each session, so that a busy session can't push
+// out a quiet one, and an ended session's id can be removed from the disk.
+const (
+	maxSpoolFile  = 128 << 10
+	maxSpoolFiles = 128
+	maxSpoolText  = 4 << 10
+	spoolLockWait = 20 * time.Millisecond
+)
+
+type spoolLine struct {
+	V      int    `json:"v"`
+	Boot   string `json:"boot"`
+	Report Report `json:"report"`
+}
+
+// SpoolDir holds the reports that the app has not heard.
+func SpoolDir() string { return home.Path("spool") }
+
+// SessionFile is where the app keeps a live session between its runs.
+func SessionFile(key string) string { return home.Path("sessions", key+".json") }
+
+// Spool keeps a report until the app can hear it.
+func Spool(report Report) error {
+	report = forSpool(report)
+	line, err := json.Marshal(spoolLine{Version, proc.BootID(), report})
+	if err != nil {
+		return err
+	}
+	line = append(line, '\n')
+	if err := os.MkdirAll(SpoolDir(), 0o700); err != nil {
+		return err
+	}
+	// If the lock's holder is frozen, an unlocked append is better than a slow agent.
+	if unlock, err := home.Lock("spool", spoolLockWait); err == nil {
+		defer unlock()
+	}
+	path := filepath.Join(SpoolDir(), report.Key+".jsonl")
+	info, err := os.Stat(path)
+	if err != nil {
+		trimSpool()
+	}
+	switch {
+	case report.Event.Kind == agents.SessionEnd && report.Event.Subagent == "":
+		os.Remove(SessionFile(report.Key))
+		return home.WriteQuick(path, line)
+	case err == nil && info.Size() > maxSpoolFile:
+		return halve(path, line)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	// The leading break ends a line that a full disk left unfinished.
+	_, err = file.Write(append([]byte{'\n'}, line...))
+	return err
+}
+
+// forSpool drops what is of no use once the hook is gone.
+func forSpool(report Report) Report {
+	event := &report.Event
+	if event.Kind == agents.SessionEnd {
+		*event = agents.Event{Kind: event.Kind, Subagent: event.Subagent, UserExit: event.UserExit}
+	}
+	if event.Tool != nil && len(event.Tool.Command) > maxSpoolText {
+		tool := *event.Tool
+		tool.Command, event.Tool = "", &tool
+	}
+	if event.Request != nil && len(event.Request.Text) > maxSpoolText {
+		request := *event.Request
+		request.Text, request.Cut, event.Request = strings.ToValidUTF8(request.Text[:maxSpoolText], ""), true, &request
+	}
+	return report
+}
+
+// halve keeps a file's first lines, which have the starting folder and the
+// first prompt, and its newer half.
+func halve(path string, line []byte) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	head := bytes.LastIndexByte(data[:min(len(data), maxSpoolText)], '\n') + 1
+	_, tail, _ := bytes.Cut(data[max(head, len(data)-maxSpoolFile/2):], []byte{'\n'})
+	return home.WriteQuick(path, slices.Concat(data[:head], tail, []byte{'\n'}, line))
+}
+
+// trimSpool makes room for one more file by removing the stalest.
+func trimSpool() {
+	entries, _ := os.ReadDir(SpoolDir())
+	if len(entries) < maxSpoolFiles {
+		return
+	}
+	stalest, at := "", time.Time{}
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && (stalest == "" || info.ModTime().Before(at)) {
+			stalest, at = entry.Name(), info.ModTime()
+		}
+	}
+	if stalest != "" {
+		os.Remove(filepath.Join(SpoolDir(), stalest))
+	}
+}
+
+// Spooled is a report from the spool.
+type Spooled struct {
+	Report
+	// EarlierBoot says that its processes and its tick mean nothing now.
+	EarlierBoot bool
+}
+
+// TakeSpool empties the spool, and gives its reports in the order of their hooks.
+func TakeSpool() (reports []Spooled) {
+	entries, _ := os.ReadDir(SpoolDir())
+	boot := proc.BootID()
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), ".jsonl") {
+			continue
+		}
+		for text := range bytes.Lines(takeFile(filepath.Join(SpoolDir(), entry.Name()))) {
+			var line spoolLine
+			if json.Unmarshal(text, &line) == nil && line.V == Version && ValidKey(line.Report.Key) {
+				reports = append(reports, Spooled{line.Report, line.Boot != boot})
+			}
+		}
+	}
+	slices.SortStableFunc(reports, func(a, b Spooled) int { return cmp.Compare(a.Tick, b.Tick) })
+	return reports
+}
+
+func takeFile(path string) []byte {
+	if unlock, err := home.Lock("spool", time.Second); err == nil {
+		defer unlock()
+	}
+	data, _ := os.ReadFile(path)
+	os.Remove(path)
+	return data
+}
