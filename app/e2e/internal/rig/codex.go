@@ -1,0 +1,46 @@
+//go:build e2e
+
+package rig
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Codex is the Codex CLI, asking before a command leaves its sandbox.
+// Ready trusts new hooks, as its user would.
+var Codex = Agent{
+	Name:    "codex",
+	Package: "@openai/codex",
+	Argv:    []string{"codex"},
+	Configure: func(w *World) {
+		w.Write("~/.codex/config.toml", fmt.Sprintf(`model = "mock"
+model_provider = "mock"
+approval_policy = "on-request"
+check_for_update_on_startup = false
+
+[model_providers.mock]
+name = "mock"
+base_url = "%s/v1"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+
+[projects.%q]
+trust_level = "trusted"
+`, w.Model.URL, w.Project))
+	},
+	Ready: func(p *Pane) {
+		p.w.T.Helper()
+		trusted := false
+		p.w.Wait("Codex to take a prompt", func() bool {
+			screen := p.Screen()
+			if !trusted && strings.Contains(screen, "Trust all and continue") {
+				p.Press("2", "Enter")
+				trusted = true
+			}
+			// The footer names the model once the session has started.
+			return strings.Contains(screen, "mock default")
+		})
+	},
+}
