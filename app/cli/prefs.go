@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/prefs"
+)
+
+var _ = register[prefsCommand]("prefs", configure, "Show and change preferences.")
+
+type prefsCommand struct {
+	List prefsList `cmd:"" default:"1" help:"Show every preference."`
+	Get  prefsGet  `cmd:"" help:"Print one preference."`
+	Set  prefsSet  `cmd:"" help:"Change one preference. A running app follows."`
+}
+
+func (prefsCommand) Help() string {
+	return "Examples:\n\n  nodbar prefs set agents.codex.notify false\n  nodbar prefs get hold.seconds"
+}
+
+type prefsList struct {
+	JSON bool `help:"Print one JSON object of keys and values."`
+}
+
+// Run lists what applies even when some of the file can't be used, then fails.
+func (l *prefsList) Run(c *console) error {
+	store, err := prefs.Open(agents.Names())
+	if err != nil {
+		return err
+	}
+	current, loadErr := store.Load()
+	values, width := map[string]any{}, 0
+	for _, key := range store.Keys() {
+		values[key.Name], width = key.Value(current), max(width, len(key.Name))
+	}
+	if l.JSON {
+		encoder := json.NewEncoder(c.out)
+		encoder.SetIndent("", "  ")
+		return cmp.Or(encoder.Encode(values), loadErr)
+	}
+	explained := map[string]bool{} // Every agent has the same keys.
+	for _, key := range store.Keys() {
+		value := values[key.Name]
+		if text, ok := value.(string); ok {
+			value = strconv.Quote(text)
+		}
+		if explained[key.Help] {
+			fmt.Fprintf(c.out, "%-*s  %v\n", width, key.Name, value)
+		} else {
+			fmt.Fprintf(c.out, "%-*s  %-12v  %s\n", width, key.Name, value, key.Help)
+		}
+		explained[key.Help] = true
+	}
+	return loadErr
+}
+
+type prefsGet struct {
+	Key string `arg:"" help:"A key, such as agents.claude.notify."`
+}
+
+func (g *prefsGet) Run(c *console) error {
+	store, key, err := openPreference(g.Key)
+	if err != nil {
+		return err
+	}
+	value, err := store.Get(key)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(c.out, value)
+	return err
+}
+
+type prefsSet struct {
+	Key   string `arg:"" help:"A key, such as agents.claude.notify."`
+	Value string `arg:"" help:"true or false, a number of seconds, or text."`
+}
+
+func (s *prefsSet) Run(*console) error {
+	store, key, err := openPreference(s.Key)
+	if err != nil {
+		return err
+	}
+	if _, err := key.Parse(s.Value); err != nil {
+		return wrongCall{err}
+	}
+	return store.Set(s.Key, s.Value)
+}
+
+func openPreference(name string) (*prefs.Store, prefs.Key, error) {
+	store, err := prefs.Open(agents.Names())
+	if err != nil {
+		return nil, prefs.Key{}, err
+	}
+	key, err := store.Key(name)
+	if err != nil {
+		return nil, key, wrongCall{err}
+	}
+	return store, key, nil
+}

@@ -1,0 +1,86 @@
+package prefs
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+const (
+	pollEvery = 2 * time.Second
+	// settleTime lets an editor that writes in place finish before we read.
+	settleTime = 40 * time.Millisecond
+)
+
+// Watch returns at once. From a goroutine of its own, until ctx ends, it calls
+// changed with the current preferences and then after each change. While the
+// file is damaged it gives the last good preferences with the error.
+func (s *Store) Watch(ctx context.Context, changed func(Prefs, error)) {
+	go s.watch(ctx, changed)
+}
+
+func (s *Store) watch(ctx context.Context, changed func(Prefs, error)) {
+	var watcher *fsnotify.Watcher
+	var events <-chan fsnotify.Event
+	var overflows <-chan error
+	// On macOS the file's folder is every app's, and kqueue would open each file in it.
+	if _, isFile := s.storage.(plistFile); isFile && runtime.GOOS != "darwin" {
+		if w, err := fsnotify.NewWatcher(); err == nil {
+			defer w.Close()
+			watcher, events, overflows = w, w.Events, w.Errors
+		}
+	}
+	last, lastReport := Default(), ""
+	due := time.NewTimer(0)
+	defer due.Stop()
+	var names [2]string
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case event := <-events:
+			if event.Name == names[0] || event.Name == names[1] || event.Has(fsnotify.Remove|fsnotify.Rename) {
+				due.Reset(settleTime)
+			}
+		case <-overflows:
+			due.Reset(settleTime)
+		case <-due.C:
+			var watching bool
+			if names, watching = s.follow(watcher); !watching {
+				due.Reset(pollEvery)
+			}
+			p, err := s.loadOr(last)
+			if report := fmt.Sprint(err); report != lastReport || !reflect.DeepEqual(p, last) {
+				last, lastReport = p, report
+				changed(p, err)
+			}
+		}
+	}
+}
+
+// follow watches the folder of the file and of its target, if it is a link.
+// The file itself can't be watched, since each write replaces it.
+func (s *Store) follow(watcher *fsnotify.Watcher) (names [2]string, ok bool) {
+	if watcher == nil {
+		return names, false
+	}
+	_ = os.MkdirAll(filepath.Dir(s.path), 0o700) // A failure shows below.
+	dir, err := filepath.EvalSymlinks(filepath.Dir(s.path))
+	if err != nil {
+		return names, false
+	}
+	names[0] = filepath.Join(dir, filepath.Base(s.path))
+	if names[1], err = filepath.EvalSymlinks(s.path); err != nil {
+		names[1] = names[0]
+		if _, err := os.Readlink(s.path); err == nil {
+			return names, false // The link's target may come back.
+		}
+	}
+	return names, watcher.Add(dir) == nil && watcher.Add(filepath.Dir(names[1])) == nil
+}
