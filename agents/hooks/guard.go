@@ -1,0 +1,341 @@
+package hooks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/shell"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// An inspection judges one tool call. It catches an agent's mistakes, and is
+// no sandbox: it can't see into a script, an interpreter or most variables.
+type inspection struct {
+	project string
+	// dir follows the line's cd commands. It is empty once that can't be told.
+	dir      string
+	commands [][]string // the user's own: a program, and words that it may not be given together
+	paths    []string   // the user's own globs
+}
+
+func newInspection(args []string) (inspection, error) {
+	var in inspection
+	for _, arg := range args {
+		kind, value, _ := strings.Cut(arg, ":")
+		value = strings.TrimSpace(value)
+		_, globErr := filepath.Match(value, "")
+		switch {
+		case kind == "command" && value != "" && !strings.ContainsAny(value, `*"'|;&`):
+			in.commands = append(in.commands, strings.Fields(value))
+		case kind == "path" && value != "" && globErr == nil:
+			in.paths = append(in.paths, value)
+		default:
+			return in, fmt.Errorf(`guard takes "command:" and plain words, or "path:" and a glob, not %q`, arg)
+		}
+	}
+	return in, nil
+}
+
+func checkGuardArgs(args []string) error {
+	_, err := newInspection(args)
+	return err
+}
+
+func guard(_ context.Context, p Payload, r Registration) (Result, error) {
+	in, err := newInspection(r.Args)
+	if err != nil {
+		return Result{}, err
+	}
+	in.project, in.dir = realPath(cmp.Or(r.Project, projectRoot(p.Data.Cwd))), commandDir(p)
+	harm := ""
+	switch p.Data.ToolName {
+	case agents.Edit:
+		harm = in.changes(p.Data.Paths...)
+	case agents.Bash:
+		commands, err := shell.Flatten(p.Data.Command)
+		if err != nil {
+			return Result{}, err
+		}
+		harm = in.line(commands)
+	}
+	if harm == "" {
+		return Result{}, nil
+	}
+	return Result{Decision: Deny, Message: "Blocked by the user's guard: this " + harm + ". Do not work around it; ask the user if it is needed."}, nil
+}
+
+// commandDir is where a shell tool runs its command.
+func commandDir(p Payload) string {
+	for _, dir := range gjson.GetManyBytes(p.Data.ToolInput, "workdir", "dir_path", "directory", "cwd", "Cwd") {
+		if dir.Str != "" {
+			return absolute(dir.Str, p.Data.Cwd)
+		}
+	}
+	return p.Data.Cwd
+}
+
+// line names the first harm that the commands would do, if any.
+func (in *inspection) line(commands []shell.Command) string {
+	downloading := false
+	for _, c := range commands {
+		downloading = downloading && c.Joint == "|"
+		if downloading && c.IsShell() && (len(operands(c.Args())) == 0 || hasOption(c.Args(), "s")) {
+			return "runs a script straight from the network"
+		}
+		downloading = downloading || oneOf(c.Program(), "curl", "wget")
+		for _, file := range c.Writes {
+			if harm := in.changes(file.Text); harm != "" {
+				return harm
+			}
+		}
+		if harm := cmp.Or(in.forbidden(c), in.program(c.Program(), c.Args())); harm != "" {
+			return harm
+		}
+	}
+	return ""
+}
+
+func (in *inspection) forbidden(c shell.Command) string {
+	for _, words := range in.commands {
+		missing := func(word string) bool { return !slices.Contains(c.Args(), word) }
+		if strings.EqualFold(c.Program(), filepath.Base(words[0])) && !slices.ContainsFunc(words[1:], missing) {
+			return fmt.Sprintf("runs `%s`", strings.Join(words, " "))
+		}
+	}
+	return ""
+}
+
+func (in *inspection) program(name string, args []string) string {
+	files := operands(args)
+	switch name {
+	case "cd", "pushd":
+		in.dir = in.resolve(append(files, "~")[0])
+		if slices.Contains(args, "-") {
+			in.dir = ""
+		}
+	case "rm":
+		if hasOption(args, "rR", "--recursive") {
+			return cmp.Or(in.sweeps("deletes", true, files...), in.changes(files...))
+		}
+		return in.changes(files...)
+	case "find":
+		return in.find(args)
+	case "chmod", "chown", "chgrp":
+		files = files[min(1, len(files)):]
+		if hasOption(args, "R", "--recursive") {
+			return cmp.Or(in.sweeps("changes the permissions of", false, files...), in.changes(files...))
+		}
+		return in.changes(files...)
+	case "mv", "tee", "truncate", "shred", "unlink":
+		return in.changes(files...)
+	case "cp", "ln", "install", "rsync":
+		return in.changes(files[max(len(files)-1, 0):]...)
+	case "sed", "perl":
+		if hasOption(args, "i", "--in-place") {
+			return in.changes(files[min(1, len(files)):]...)
+		}
+	case "dd":
+		for _, arg := range args {
+			if file, ok := strings.CutPrefix(arg, "of="); ok {
+				return in.changes(file)
+			}
+		}
+	case "git":
+		return gitHarm(args)
+	case "shutdown", "reboot", "halt", "poweroff":
+		return "stops the machine"
+	}
+	erases := name == "diskutil" && len(files) > 0 && strings.Contains(strings.ToLower(files[0]), "erase")
+	if erases || name == "wipefs" || strings.HasPrefix(name, "mkfs") || strings.HasPrefix(name, "newfs") {
+		return "erases a disk"
+	}
+	return ""
+}
+
+func (in *inspection) find(args []string) string {
+	deletes := slices.Contains(args, "-delete")
+	for i := 1; i < len(args); i++ {
+		deletes = deletes || oneOf(args[i-1], "-exec", "-execdir") && filepath.Base(args[i]) == "rm"
+	}
+	if !deletes {
+		return ""
+	}
+	for oneOf(args[0], "-H", "-L", "-P", "-E", "-x") {
+		args = args[1:]
+	}
+	starts := args[:slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") || oneOf(arg, "(", "!") })]
+	if len(starts) == 0 {
+		starts = []string{"."}
+	}
+	filtered := slices.ContainsFunc(args, func(arg string) bool { return oneOf(arg, "-name", "-iname", "-path", "-regex", "-empty") })
+	return in.sweeps("deletes", !filtered, starts...)
+}
+
+func gitHarm(args []string) string {
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		if oneOf(args[0], "-C", "-c", "--git-dir", "--work-tree") && len(args) > 1 {
+			args = args[1:]
+		}
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		return ""
+	}
+	verb, args := args[0], args[1:]
+	rewrites := func(ref string) bool { return strings.HasPrefix(ref, "+") || strings.HasPrefix(ref, ":") }
+	everything := slices.ContainsFunc(args, func(arg string) bool { return oneOf(arg, ".", "./", ":/", "*") })
+	switch {
+	case oneOf(verb, "push", "clean") && hasOption(args, "n", "--dry-run"):
+	case verb == "push" && (hasOption(args, "fd", "--force", "--mirror", "--delete") || slices.ContainsFunc(args, rewrites)):
+		return "overwrites or deletes history on a remote"
+	case verb == "reset" && hasOption(args, "", "--hard"),
+		verb == "clean" && hasOption(args, "f", "--force"),
+		verb == "checkout" && (everything || hasOption(args, "f", "--force")),
+		verb == "restore" && everything && (!hasOption(args, "S", "--staged") || hasOption(args, "W", "--worktree")),
+		verb == "stash" && len(args) > 0 && args[0] == "clear":
+		return "throws away uncommitted work"
+	}
+	return ""
+}
+
+// resolve makes a word an absolute path, or "" where a variable hides it.
+func (in *inspection) resolve(word string) string {
+	for name, value := range map[string]string{"HOME": home.User(), "PWD": in.dir, "TMPDIR": os.TempDir()} {
+		for _, spelling := range []string{"$" + name, "${" + name + "}"} {
+			if value != "" && (word == spelling || strings.HasPrefix(word, spelling+"/")) {
+				word = value + word[len(spelling):]
+			}
+		}
+	}
+	if path := absolute(word, in.dir); filepath.IsAbs(path) && word != "" && !strings.ContainsAny(word[:1], "$`") {
+		return path
+	}
+	return ""
+}
+
+// sweeps judges a recursive action. It may reach into the project and the
+// temporary folders; if total, it may not take the whole project.
+func (in *inspection) sweeps(verb string, total bool, words ...string) string {
+	for _, word := range words {
+		path := in.resolve(word)
+		if path == "" {
+			if _, rest, ok := strings.Cut(word, "/"); ok && word[0] == '$' && strings.Trim(rest, "/*") == "" && !strings.Contains(word, ":?") {
+				return fmt.Sprintf("%s %s, which is everything if the variable is empty", verb, word)
+			}
+			continue
+		}
+		// A link itself is harmless to delete; "link/" and "link/*" are what it points to.
+		follow := strings.HasSuffix(word, "/") || oneOf(filepath.Base(word), ".", "..")
+		for oneOf(filepath.Base(path), "*", "**", ".*") {
+			path, follow = filepath.Dir(path), true
+		}
+		if follow {
+			path = realPath(path)
+		} else {
+			path = filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+		}
+		below := func(dir string) bool {
+			dir = realPath(dir)
+			return dir != "/" && within(path, dir) && !within(dir, path)
+		}
+		switch {
+		case within(realPath(home.User()), path):
+			return verb + " the whole home folder"
+		case within(in.project, path) && (total || !within(path, in.project)):
+			return verb + " the whole project"
+		case within(path, in.project) && !within(realPath(home.User()), in.project):
+		case below(home.User()) || !slices.ContainsFunc([]string{os.TempDir(), "/tmp", "/var/tmp"}, below):
+			return fmt.Sprintf("%s %s, outside the project", verb, word)
+		}
+	}
+	return ""
+}
+
+// changes judges writing to, moving or deleting files.
+func (in *inspection) changes(words ...string) string {
+	for _, word := range words {
+		path := cmp.Or(in.resolve(word), word)
+		if in.protected(path) || in.protected(realPath(path)) {
+			return "changes " + word + ", which is protected"
+		}
+	}
+	return ""
+}
+
+func (in *inspection) protected(path string) bool {
+	path = strings.ToLower(path) // as macOS compares names
+	names := strings.Split(path, "/")
+	base := names[len(names)-1]
+	isDisk := func(prefix string) bool { return strings.HasPrefix(path, "/dev/"+prefix) }
+	switch {
+	case base == ".env" || strings.HasPrefix(base, ".env.") && !oneOf(filepath.Ext(base), ".example", ".sample", ".template", ".dist"),
+		slices.Contains(names, ".git") && base != "index.lock",
+		slices.ContainsFunc(names, func(name string) bool { return oneOf(name, projectDir, ".ssh", ".aws", ".gnupg") }),
+		slices.ContainsFunc([]string{"sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk"}, isDisk),
+		within(path, strings.ToLower(realPath(home.Dir()))):
+		return true
+	}
+	for _, glob := range in.paths {
+		glob = strings.TrimSuffix(strings.TrimPrefix(glob, "**/"), "/**")
+		anywhere := !strings.Contains(strings.TrimSuffix(glob, "/"), "/")
+		if !anywhere {
+			glob = realPath(absolute(glob, in.project))
+		}
+		for part := path; part != filepath.Dir(part); part = filepath.Dir(part) {
+			subject := part
+			if anywhere {
+				subject = filepath.Base(part)
+			}
+			if ok, _ := filepath.Match(strings.ToLower(filepath.Clean(glob)), subject); ok {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// within reports whether path is dir or below it.
+func within(path, dir string) bool {
+	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
+}
+
+func oneOf(word string, words ...string) bool { return slices.Contains(words, word) }
+
+func operands(args []string) []string {
+	var found []string
+	for i, arg := range args {
+		if arg == "--" {
+			return append(found, args[i+1:]...)
+		}
+		if !strings.HasPrefix(arg, "-") {
+			found = append(found, arg)
+		}
+	}
+	return found
+}
+
+// hasOption looks for any of the letters among short options, or for a long option.
+func hasOption(args []string, letters string, long ...string) bool {
+	for _, arg := range args {
+		name, _, _ := strings.Cut(arg, "=")
+		switch {
+		case arg == "--":
+			return false
+		case strings.HasPrefix(arg, "--"):
+			if oneOf(name, long...) {
+				return true
+			}
+		case strings.HasPrefix(arg, "-") && strings.ContainsAny(arg, letters):
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,68 @@
+package hooks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// Run gives one decoded event to the user's registered hooks, and returns
+// what they decided. It never fails: whatever went wrong is in the decision's
+// Warning. It returns before the timeout that the agent has for this hook.
+func Run(ctx context.Context, agent *agents.Agent, hook agents.Hook, ev agents.Event, payload []byte) agents.Decision {
+	if ev.Kind == agents.Ignored {
+		return agents.Decision{}
+	}
+	if ev.Cwd == "" {
+		ev.Cwd, _ = os.Getwd()
+	}
+	registry := Load(ev.Cwd)
+	if registry == nil {
+		return agents.Decision{}
+	}
+	p := newPayload(agent, hook, ev, payload)
+	session := sessionOf(p)
+	session.begin(&p)
+
+	var result Result
+	if dispatcher := (Dispatcher{Registrations: registry.Active()}); dispatcher.matching(p) != nil {
+		ctx, cancel := context.WithTimeoutCause(ctx, budget(hook), errors.New("the event's time for hooks ran out"))
+		defer cancel()
+		result = dispatcher.Dispatch(ctx, p)
+	}
+	for _, file := range registry {
+		switch {
+		case !file.Trusted && file.Project != "":
+			session.tellOnce(p, &result, digest(file.data), untrusted(file))
+		case file.Err != nil:
+			result.Warning = joinLines(result.Warning, fmt.Sprintf("nodbar: some hooks did not run: %v", file.Err))
+			if result.Decision == Allow {
+				result.Decision = "" // one of them might have denied
+			}
+		}
+	}
+	if result.Decision == Allow && p.is(agents.ToolStart) {
+		session.tellOnce(p, &result, "allow", `nodbar: a hook's "allow" approves nothing at PreToolUse; register it for PermissionRequest`)
+	}
+	session.end(p, &result)
+	return p.decision(result)
+}
+
+func untrusted(file Contents) string {
+	text := fmt.Sprintf("nodbar: the hooks in %s are new or changed, and do not run. To review them, run there: nodbar hooks trust", home.Tilde(file.Path))
+	if file.Err != nil {
+		text += "\n" + file.Err.Error()
+	}
+	return text
+}
+
+// budget is the time for all of an event's handlers together.
+func budget(hook agents.Hook) time.Duration {
+	limit := min(hook.Timeout(), agents.HandlerTimeout)
+	return max(limit-max(limit/10, time.Second), limit/2)
+}

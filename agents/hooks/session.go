@@ -1,0 +1,120 @@
+package hooks
+
+import (
+	"encoding/json"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+const (
+	// Some agents hand a denied Stop's message back as a prompt. One that comes
+	// this long after the denial is the user's, and starts a new turn.
+	echoWindow = time.Minute
+	sessionAge = 7 * 24 * time.Hour
+)
+
+// A session is the little that must outlive one hook process. Its file is
+// read only when needed, and most sessions never have one.
+type session struct {
+	Version int `json:"version"`
+	// SentBack counts denied Stops since the last that was let through. Many
+	// agents don't report them, and none reports how many.
+	SentBack   int       `json:"sentBack,omitempty"`
+	SentBackAt time.Time `json:"sentBackAt,omitzero"`
+	// Told has a key for each notice that the user has seen.
+	Told []string `json:"told,omitempty"`
+
+	name            string
+	loaded, changed bool
+}
+
+func sessionOf(p Payload) *session {
+	name := p.Agent + "\x00" + p.SessionID + "\x00" + p.Data.Subagent
+	if p.SessionID == "" {
+		name += p.Data.Cwd
+	}
+	return &session{name: name}
+}
+
+func (s *session) path() string {
+	sum := fnv.New64a()
+	sum.Write([]byte(s.name))
+	return home.Path("hook-sessions", fmt.Sprintf("%016x.json", sum.Sum64()))
+}
+
+// load takes a damaged file for none: it is only a counter, and is written anew.
+func (s *session) load() {
+	if !s.loaded {
+		s.loaded = true
+		if data, err := os.ReadFile(s.path()); err == nil {
+			_ = json.Unmarshal(data, s)
+		}
+	}
+}
+
+func (s *session) begin(p *Payload) {
+	switch {
+	case p.is(agents.Stop):
+		s.load()
+		p.Data.SentBack = max(p.Data.SentBack, s.SentBack)
+	case p.is(agents.Prompt):
+		if s.load(); s.SentBack > 0 && time.Since(s.SentBackAt) > echoWindow {
+			s.SentBack, s.changed = 0, true
+		}
+	}
+}
+
+// tellOnce adds a notice until it has gone out at an event where the agent shows it.
+func (s *session) tellOnce(p Payload, result *Result, key, notice string) {
+	if s.load(); slices.Contains(s.Told, key) {
+		return
+	}
+	result.Warning = joinLines(result.Warning, notice)
+	if p.unhonoured(agents.Decision{Warning: notice}) == nil {
+		s.Told, s.changed = append(s.Told, key), true
+	}
+}
+
+// end saves the session. A Stop is denied only once that has been counted.
+func (s *session) end(p Payload, result *Result) {
+	sendBack := p.is(agents.Stop) && result.Decision == Deny
+	switch {
+	case sendBack:
+		s.SentBack, s.SentBackAt, s.changed = p.Data.SentBack+1, time.Now(), true
+	case p.is(agents.Stop) && s.SentBack > 0:
+		s.SentBack, s.changed = 0, true
+	}
+	if !s.changed {
+		return
+	}
+	if err := s.save(); err != nil && sendBack {
+		result.Decision = ""
+		result.Warning = joinLines(result.Warning, fmt.Sprintf("nodbar: the agent was not sent back, since that could not be counted: %v", err))
+	}
+}
+
+func (s *session) save() error {
+	if s.Version > formatVersion {
+		return fmt.Errorf("%s is from a newer nodbar", home.Tilde(s.path()))
+	}
+	s.Version = formatVersion
+	dir := filepath.Dir(s.path())
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > sessionAge {
+			os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+	data, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	return home.WriteQuick(s.path(), data)
+}
