@@ -68,9 +68,13 @@ func (f plistFile) decode(data []byte) (map[string]any, int, error) {
 	return nil, 0, damaged
 }
 
+// parsePlist takes nil for a file that does not exist.
 func parsePlist(data []byte) (values map[string]any, format int, err error) {
-	if len(bytes.TrimSpace(data)) == 0 {
+	if data == nil {
 		return map[string]any{}, plist.XMLFormat, nil
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, 0, errors.New("it is empty")
 	}
 	// The decoder indexes out of range on some broken binary files.
 	defer func() {

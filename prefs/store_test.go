@@ -143,7 +143,7 @@ func TestStoredValues(t *testing.T) {
 
 func TestDamagedFileIsKept(t *testing.T) {
 	xml, binary := contents(t, "testdata/v1.plist"), contents(t, "testdata/v1-binary.plist")
-	for _, data := range [][]byte{xml[:len(xml)/2], binary[:len(binary)-9], []byte("hello"), []byte(`{"a": 1}`), []byte("<plist><array/></plist>"), make([]byte, 64)} {
+	for _, data := range [][]byte{xml[:len(xml)/2], binary[:len(binary)-9], []byte("hello"), []byte(`{"a": 1}`), []byte("<plist><array/></plist>"), make([]byte, 64), {}} {
 		s := storeWith(t, data)
 		p, err := s.Load()
 		damaged, ok := errors.AsType[*DamagedError](err)
