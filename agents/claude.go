@@ -1,13 +1,11 @@
 package agents
 
-import "time"
-
 var _ = register(Agent{
 	Name:     "claude",
 	Label:    "Claude Code",
 	Programs: []string{"claude"},
 	Home:     Home{Dir: ".claude", Variable: "CLAUDE_CONFIG_DIR"},
-	Config:   Config{Files: nestedHooks("settings.json", time.Second)},
+	Config:   claudeConfig,
 	Hooks: []Hook{
 		{Name: "SessionStart", Kind: SessionStart},
 		{Name: "UserPromptSubmit", Kind: Prompt},

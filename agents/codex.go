@@ -1,13 +1,11 @@
 package agents
 
-import "time"
-
 var _ = register(Agent{
 	Name:     "codex",
 	Label:    "Codex",
 	Programs: []string{"codex"},
 	Home:     Home{Dir: ".codex", Variable: "CODEX_HOME"},
-	Config:   Config{Files: nestedHooks("hooks.json", time.Second)},
+	Config:   codexConfig,
 	Hooks: []Hook{
 		{Name: "SessionStart", Kind: SessionStart},
 		{Name: "UserPromptSubmit", Kind: Prompt},

@@ -276,3 +276,8 @@ func dotted(path []string) string {
 	}
 	return fmt.Sprintf("%q", strings.Join(path, "."))
 }
+
+// Touched reports whether an edit that is not yet undone made or filled something at or below path.
+func (d *Doc) Touched(path []string) bool {
+	return slices.ContainsFunc(d.Marks, func(m Mark) bool { return slices.Equal(m.Path[:min(len(path), len(m.Path))], path) })
+}

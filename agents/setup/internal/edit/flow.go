@@ -1,6 +1,9 @@
 package edit
 
-import "strings"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // flow edits values between brackets: all of JSON, YAML's flow style, and
 // TOML's arrays and inline tables.
@@ -11,6 +14,8 @@ type flow struct {
 	space   string // follows a comma
 	// unit is one level of indentation; without it new values take one line.
 	unit string
+	// strict quotes the numbers that JSON lacks, such as 0x10 and dates.
+	strict bool
 }
 
 // render writes a value whose first line is indented by indent.
@@ -21,6 +26,9 @@ func (f flow) render(n *Node, indent string) string {
 	case Null:
 		return "null"
 	case Bool, Number:
+		if f.strict && !json.Valid([]byte(n.Text)) {
+			return quote(n.Text)
+		}
 		return n.Text
 	}
 	opening, closing := "[", "]"

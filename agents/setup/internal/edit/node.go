@@ -173,3 +173,17 @@ func (n *Node) plain() any {
 	}
 	return [2]string{string(n.Kind), n.Text}
 }
+
+// MarshalJSON writes the value as standard JSON. A number that JSON cannot spell becomes text.
+func (n *Node) MarshalJSON() ([]byte, error) {
+	return []byte(flow{key: quote, assign: ":", strict: true}.render(n, "")), nil
+}
+
+// UnmarshalJSON reads a value that MarshalJSON wrote.
+func (n *Node) UnmarshalJSON(data []byte) error {
+	parsed, err := JSON.parse(text(data))
+	if err == nil {
+		*n = *parsed
+	}
+	return err
+}

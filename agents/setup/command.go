@@ -1,0 +1,105 @@
+package setup
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// Command is the line that an agent runs for a hook. Any failure, a crash's
+// exit status 2 included, becomes the agent's "no opinion".
+//
+// Codex trusts a hook by a hash of this text, and setup knows its own entries
+// by it, so it must never change.
+func Command(agent *agents.Agent, hook agents.Hook) string {
+	fallback := "true"
+	if agent.NoOpinion != "" {
+		fallback = "printf %s " + shellQuote(agent.NoOpinion)
+	}
+	return withShell(agent, handle(agent)+hook.Name+" 2>/dev/null || "+fallback)
+}
+
+func handle(agent *agents.Agent) string {
+	// The tilde keeps a config that is shared between machines right on each.
+	binary := "~/.nodbar/bin/nodbar-hook"
+	if home.Dir() != filepath.Join(home.User(), ".nodbar") {
+		binary = shellQuote(home.HookBinary())
+	}
+	return binary + " hooks " + agent.Name + " handle "
+}
+
+func withShell(agent *agents.Agent, line string) string {
+	if agent.Config.NoShell {
+		return "sh -c " + shellQuote(line)
+	}
+	return line
+}
+
+// shellQuote keeps backslashes outside the quotes, since fish reads them inside.
+func shellQuote(s string) string {
+	return "'" + strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`).Replace(s) + "'"
+}
+
+// ownCommand returns a test for the commands of this nodbar. Those of a nodbar
+// with another NODBAR_HOME count as the user's, so the two can run side by side.
+func ownCommand(agent *agents.Agent) func(string) bool {
+	prefix := strings.TrimSuffix(withShell(agent, handle(agent)), "'")
+	return func(s string) bool { return strings.HasPrefix(s, prefix) }
+}
+
+// hookSource is the nodbar-hook beside the running program, or else that
+// program, which answers the same arguments and only starts more slowly.
+func hookSource() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("finding nodbar's own program: %w", err)
+	}
+	if real, err := filepath.EvalSymlinks(self); err == nil {
+		self = real
+	}
+	if beside := filepath.Join(filepath.Dir(self), "nodbar-hook"); executable(beside) {
+		return beside, nil
+	}
+	return self, nil
+}
+
+// hookProgram returns what the stable path should hold, and whether it does.
+func hookProgram() (program []byte, installed bool, err error) {
+	source, err := hookSource()
+	if err != nil {
+		return nil, false, err
+	}
+	if program, err = os.ReadFile(source); err != nil {
+		return nil, false, fmt.Errorf("reading the hook program: %w", err)
+	}
+	info, err := os.Lstat(home.HookBinary())
+	if err != nil || !info.Mode().IsRegular() || !executable(home.HookBinary()) || info.Size() != int64(len(program)) {
+		return program, false, nil
+	}
+	present, err := os.ReadFile(home.HookBinary())
+	return program, err == nil && bytes.Equal(present, program), nil
+}
+
+// installHook copies the hook program to the path that hooks call. It is a
+// copy, not a link, so that hooks outlive a moved, upgraded or deleted app.
+func installHook() error {
+	program, installed, err := hookProgram()
+	if err != nil || installed {
+		return err
+	}
+	if err := home.Prepare(); err != nil {
+		return err
+	}
+	// Writing through a link would overwrite whatever it points to.
+	if _, err := os.Readlink(home.HookBinary()); err == nil {
+		if err := os.Remove(home.HookBinary()); err != nil {
+			return err
+		}
+	}
+	return home.WriteMode(home.HookBinary(), program, 0o700)
+}

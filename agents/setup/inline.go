@@ -1,0 +1,80 @@
+package setup
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nodbar/nodbar/agents"
+)
+
+// RunCommand gives the program and arguments that start an agent so that it
+// reports to nodbar, with no change to any config.
+func RunCommand(ctx context.Context, agent *agents.Agent, args []string) ([]string, error) {
+	path := findProgram(agent)
+	if path == "" {
+		return nil, &Error{fmt.Errorf("%s was not found", agent.Programs[0]), "install " + agent.Label + ", or add its folder to PATH"}
+	}
+	if len(args) > 0 && slices.Contains(agent.Launch.Subcommands, args[0]) {
+		return append([]string{path}, args...), nil
+	}
+	r, err := loadRecord()
+	if err != nil {
+		return nil, err
+	}
+	p := newPlan(agent, r.find(agent, currentHome(agent)))
+	// A connected agent would run each hook twice.
+	if lost, err := p.loss(); err != nil || lost.all {
+		if args, err = p.inline(ctx, args); err != nil {
+			return nil, err
+		}
+	}
+	return append([]string{path}, args...), installHook()
+}
+
+// inline adds the hooks to args. An agent reads only the last flag of a name,
+// so settings that the user passes under the same flag are merged with them.
+func (p *plan) inline(ctx context.Context, args []string) ([]string, error) {
+	connect := "connect it instead: nodbar setup " + p.agent.Name
+	if p.agent.Launch.Inline == nil {
+		return nil, &Error{fmt.Errorf("%s takes hooks only from its config files", p.agent.Label), connect}
+	}
+	flag := p.agent.Launch.Inline(nil)[0]
+	settings, args := cutFlag(args, flag)
+	if settings != "" && !strings.HasPrefix(strings.TrimSpace(settings), "{") {
+		return nil, &Error{fmt.Errorf("%s can't take nodbar's hooks beside %s %s", p.agent.Label, flag, settings), connect}
+	}
+	p.next.Declined = nil
+	wishes, err := p.wishes(detect(ctx, p.agent))
+	if err != nil {
+		return nil, err
+	}
+	doc, err := p.open(file{path: flag, data: []byte(settings)}, wishes[0].fileRecord)
+	if err == nil {
+		err = doc.add(wishes[0].Entries)
+	}
+	if err != nil {
+		return nil, err
+	}
+	config, err := doc.Get().MarshalJSON()
+	return append(p.agent.Launch.Inline(config), args...), err
+}
+
+// cutFlag takes a flag out of args, and gives its last value.
+func cutFlag(args []string, flag string) (value string, rest []string) {
+	for i := 0; i < len(args); i++ {
+		switch joined, ok := strings.CutPrefix(args[i], flag+"="); {
+		case args[i] == "--":
+			return value, append(rest, args[i:]...)
+		case ok:
+			value = joined
+		case args[i] == flag && i+1 < len(args):
+			i++
+			value = args[i]
+		default:
+			rest = append(rest, args[i])
+		}
+	}
+	return value, rest
+}

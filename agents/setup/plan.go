@@ -1,0 +1,305 @@
+package setup
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/setup/internal/edit"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// A plan takes one config folder from one connection to the next. Making it writes nothing.
+type plan struct {
+	agent     *agents.Agent
+	old, next connection
+	changes   []Change
+}
+
+func newPlan(agent *agents.Agent, old connection) *plan {
+	p := &plan{agent: agent, old: old, next: old}
+	p.next.Files = nil
+	return p
+}
+
+func (p *plan) read(path string) (file, error) { return readFile(filepath.Join(p.old.Home, path)) }
+
+// open parses a shared file. The record gives its syntax, marks and vacancy.
+func (p *plan) open(f file, r fileRecord) (shared, error) {
+	formats := map[agents.Syntax]edit.Format{agents.JSON: edit.JSON, agents.YAML: edit.YAML, agents.TOML: edit.TOML}
+	format, known := formats[r.Syntax]
+	if !known {
+		return shared{}, fmt.Errorf("%s: %q is not a syntax that this nodbar can edit", home.Tilde(f.path), r.Syntax)
+	}
+	doc, err := edit.Parse(format, home.Tilde(f.path), f.data)
+	if err != nil {
+		return shared{}, err
+	}
+	doc.Marks = slices.Clone(r.Marks)
+	return shared{Doc: doc, own: ownCommand(p.agent), vacancy: r.Vacancy}, nil
+}
+
+// wiring describes a connection to the agent's declaration. With asIs, it reads
+// files as they are; otherwise as they would be without nodbar. A file that
+// cannot be read is reported through failure.
+func (p *plan) wiring(version string, hooks []agents.Hook, asIs bool, failure *error) agents.Wiring {
+	read := func(path string, syntax agents.Syntax, into any) (bool, error) {
+		f, err := p.read(path)
+		if err != nil || !f.exists {
+			return false, err
+		}
+		r, _ := p.old.file(path)
+		r.Syntax = syntax
+		doc, err := p.open(f, r)
+		if err == nil && !asIs {
+			err = doc.strip(r.Entries)
+		}
+		if err != nil {
+			return false, err
+		}
+		if root := doc.Get(); root != nil && into != nil {
+			data, _ := root.MarshalJSON()
+			_ = json.Unmarshal(data, into) // a value of another type is skipped, and the rest is filled in
+		}
+		return !r.Made || len(doc.Bytes()) > 0, nil
+	}
+	return agents.Wiring{
+		Home: p.old.Home, Version: version, Hooks: hooks, Binary: home.HookBinary(), Digest: digest,
+		Command: func(hook agents.Hook) string { return Command(p.agent, hook) },
+		Read: func(path string, syntax agents.Syntax, into any) bool {
+			found, err := read(path, syntax, into)
+			if *failure == nil {
+				*failure = err
+			}
+			return found
+		},
+	}
+}
+
+func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+// hooks lists the events that the next connection should have.
+func (p *plan) hooks(program install) []agents.Hook {
+	return slices.DeleteFunc(slices.Clone(p.agent.Hooks), func(h agents.Hook) bool {
+		unwanted := h.Optional && !slices.Contains(p.next.Optional, h.Name) || slices.Contains(p.next.Declined, h.Name)
+		return unwanted || !program.has(h)
+	})
+}
+
+// A wish is what the agent's declaration wants in one file.
+type wish struct {
+	fileRecord
+	whole []byte
+}
+
+func (p *plan) wishes(program install) ([]wish, error) {
+	var failure error
+	var wishes []wish
+	for _, f := range p.agent.Config.Files(p.wiring(program.version, p.hooks(program), false, &failure)) {
+		w, err := newWish(f)
+		if err != nil {
+			return nil, fmt.Errorf("%s's entries for %s: %w", p.agent.Label, f.Path, err)
+		}
+		wishes = append(wishes, w)
+	}
+	return wishes, failure
+}
+
+func newWish(f agents.File) (w wish, err error) {
+	w = wish{fileRecord{Path: f.Path, Syntax: f.Syntax}, f.Whole}
+	if f.Whole != nil {
+		w.Digest, w.Syntax = digest(f.Whole), ""
+	}
+	for _, e := range f.Entries {
+		value, err := edit.Value(e.Value)
+		if err != nil {
+			return w, err
+		}
+		w.Entries = append(w.Entries, entry{Path: e.Path, Value: value, Place: e.Place})
+	}
+	if f.Vacancy != nil {
+		w.Vacancy, err = edit.Value(f.Vacancy)
+	}
+	return w, err
+}
+
+// connect plans the files that are wished for, and the undoing of those that no longer are.
+func (p *plan) connect(wishes []wish) error {
+	for _, w := range wishes {
+		f, err := p.read(w.Path)
+		if err != nil {
+			return err
+		}
+		old, _ := p.old.file(w.Path)
+		next, after := w.fileRecord, w.whole
+		if next.Made, next.FolderMade = old.Made, old.FolderMade; !f.exists {
+			next.Made = true
+			if folder := missingFolder(f.path); folder != "" && (old.FolderMade == "" || len(folder) < len(old.FolderMade)) {
+				next.FolderMade = folder
+			}
+		}
+		if w.whole == nil {
+			after, err = p.merge(f, old, &next)
+		} else if f.exists && old.Digest == "" && !bytes.Contains(f.data, []byte("nodbar-hook")) {
+			err = &Error{fmt.Errorf("%s is there already, and is not nodbar's", home.Tilde(f.path)), "move it aside, then run: nodbar setup " + p.agent.Name}
+		}
+		if err != nil {
+			return err
+		}
+		p.next.Files = append(p.next.Files, next)
+		if !bytes.Equal(f.data, after) {
+			p.changes = append(p.changes, Change{before: f, after: after})
+		}
+	}
+	for _, old := range p.old.Files {
+		if _, kept := p.next.file(old.Path); !kept {
+			if err := p.clear(old); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// merge returns a shared file with next's entries in place of old's.
+func (p *plan) merge(f file, old fileRecord, next *fileRecord) ([]byte, error) {
+	old.Syntax, old.Vacancy = next.Syntax, next.Vacancy
+	if !f.exists {
+		old.Marks = nil
+	}
+	present, err := p.open(f, old)
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := p.open(f, old)
+	if err == nil {
+		err = wanted.strip(append(slices.Clone(old.Entries), commandEntries(present, next.Entries)...))
+	}
+	if err == nil {
+		err = wanted.add(next.Entries)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Entries that are right already stay where and as they are.
+	right := present.part(present.Get(), false).Equal(wanted.part(wanted.Get(), false)) &&
+		!slices.ContainsFunc(next.Entries, func(e entry) bool { return !present.has(e) }) &&
+		!slices.ContainsFunc(old.Entries, func(e entry) bool { return present.has(e) && !wanted.has(e) })
+	if right {
+		next.Marks = old.Marks
+		return f.data, nil
+	}
+	next.Marks = wanted.Marks
+	return wanted.Bytes(), nil
+}
+
+// commandEntries are those that can be told for nodbar's without a record.
+func commandEntries(s shared, entries []entry) []entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !s.ours(e.Value) })
+}
+
+// disconnect plans the undoing of the recorded files, and of wished-for ones
+// that hold nodbar's hooks although the record does not know it.
+func (p *plan) disconnect(wishes []wish) error {
+	files := slices.Clone(p.old.Files)
+	for _, w := range wishes {
+		if _, recorded := p.old.file(w.Path); recorded {
+			continue
+		}
+		f, err := p.read(w.Path)
+		if err != nil {
+			return err
+		}
+		if bytes.Contains(f.data, []byte("nodbar-hook")) && (w.whole == nil || bytes.Contains(f.data, []byte(home.Dir()))) {
+			w.Entries = commandEntries(shared{own: ownCommand(p.agent)}, w.Entries)
+			files = append(files, w.fileRecord)
+		}
+	}
+	for _, r := range files {
+		if err := p.clear(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// clear plans taking nodbar out of one file.
+func (p *plan) clear(r fileRecord) error {
+	f, err := p.read(r.Path)
+	if err != nil || !f.exists {
+		return err
+	}
+	change := Change{before: f, deletes: r.Digest != ""}
+	if !change.deletes {
+		doc, err := p.open(f, r)
+		if err == nil {
+			err = doc.strip(r.Entries)
+		}
+		if err != nil {
+			return err
+		}
+		change.after = doc.Bytes()
+		change.deletes = r.Made && len(bytes.TrimSpace(change.after)) == 0
+	}
+	if change.deletes {
+		change.after = nil
+	}
+	if change.deletes || !bytes.Equal(f.data, change.after) {
+		p.changes = append(p.changes, change)
+	}
+	return nil
+}
+
+// A loss is what the user has deleted of a connection.
+type loss struct {
+	all    bool
+	events []string // those whose hooks are gone
+	files  []string // those with anything gone
+}
+
+func (p *plan) loss() (loss, error) {
+	l := loss{all: true}
+	for _, r := range p.old.Files {
+		f, err := p.read(r.Path)
+		if err != nil {
+			return l, err
+		}
+		if r.Digest != "" {
+			if l.all = l.all && !f.exists; !f.exists {
+				l.files = append(l.files, f.path)
+			}
+			continue
+		}
+		doc, err := p.open(f, r)
+		if err != nil {
+			return l, err
+		}
+		l.all = l.all && !doc.ours(doc.Get())
+		for _, e := range r.Entries {
+			if !doc.has(e) && !slices.Contains(l.files, f.path) {
+				l.files = append(l.files, f.path)
+			}
+			for _, hook := range p.agent.Hooks {
+				command := Command(p.agent, hook)
+				is := func(s string) bool { return s == command }
+				if e.Value.Contains(is) && !doc.Get().Contains(is) && !slices.Contains(l.events, hook.Name) {
+					l.events = append(l.events, hook.Name)
+				}
+			}
+		}
+	}
+	return l, nil
+}
+
+// explain adds to an error in a config file that nothing was harmed, and what to run next.
+func explain(err error, retry string) error {
+	if _, ok := errors.AsType[*edit.Error](err); ok {
+		return &Error{fmt.Errorf("%w; the file was left as it is", err), "fix that line, then run: " + retry}
+	}
+	return err
+}

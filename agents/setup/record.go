@@ -1,0 +1,134 @@
+package setup
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/setup/internal/edit"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+const recordVersion = 1
+
+// A record is connections.json: what setup did, so that it can be undone.
+type record struct {
+	Version     int          `json:"version"`
+	Connections []connection `json:"connections"`
+}
+
+// A connection is one config folder of one agent.
+type connection struct {
+	Agent        string `json:"agent"`
+	Home         string `json:"home"`
+	AgentVersion string `json:"agentVersion,omitempty"`
+	// Optional lists the optional events that were asked for.
+	Optional []string `json:"optional,omitempty"`
+	// Declined lists the events whose hooks the user has deleted by hand.
+	Declined []string     `json:"declined,omitempty"`
+	Files    []fileRecord `json:"files"`
+}
+
+type fileRecord struct {
+	Path string `json:"path"` // under the connection's home
+	// Digest is set for a file that is all nodbar's; Syntax for one that is shared.
+	Digest     string        `json:"digest,omitempty"`
+	Syntax     agents.Syntax `json:"syntax,omitempty"`
+	Entries    []entry       `json:"entries,omitempty"`
+	Vacancy    *edit.Node    `json:"vacancy,omitempty"`
+	Marks      []edit.Mark   `json:"marks,omitempty"`
+	Made       bool          `json:"made,omitempty"`
+	FolderMade string        `json:"folderMade,omitempty"` // the outermost
+}
+
+type entry struct {
+	Path  []string         `json:"path"`
+	Value *edit.Node       `json:"value"`
+	Place agents.Placement `json:"place"`
+	// Theirs is set if the user's file held this value already.
+	Theirs bool `json:"theirs,omitempty"`
+}
+
+func recordPath() string { return home.Path("connections.json") }
+
+func loadRecord() (*record, error) {
+	data, err := os.ReadFile(recordPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return &record{Version: recordVersion}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var r record
+	err = json.Unmarshal(data, &r)
+	name := home.Tilde(recordPath())
+	switch {
+	case r.Version > recordVersion:
+		return nil, &Error{fmt.Errorf("%s is of version %d, from a newer nodbar", name, r.Version), "upgrade nodbar"}
+	case err == nil && !r.valid():
+		err = errors.New("a required field is missing")
+	}
+	if err != nil {
+		return nil, &Error{fmt.Errorf("%s is damaged: %w", name, err), "move that file aside, then run: nodbar setup"}
+	}
+	return &r, nil
+}
+
+func (r *record) valid() bool {
+	for _, c := range r.Connections {
+		for _, f := range c.Files {
+			if c.Home == "" || f.Path == "" || slices.ContainsFunc(f.Entries, func(e entry) bool { return e.Value == nil }) {
+				return false
+			}
+		}
+	}
+	return r.Version > 0
+}
+
+func (r *record) save() error {
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	return home.Write(recordPath(), append(data, '\n'))
+}
+
+func (r *record) of(agent *agents.Agent) []connection {
+	return slices.DeleteFunc(slices.Clone(r.Connections), func(c connection) bool { return c.Agent != agent.Name })
+}
+
+// find gives the connection of a folder, or else a new one with no files.
+func (r *record) find(agent *agents.Agent, dir string) connection {
+	for _, c := range r.of(agent) {
+		if c.Home == dir || resolve(c.Home) == resolve(dir) {
+			return c
+		}
+	}
+	return connection{Agent: agent.Name, Home: dir}
+}
+
+// with returns a record that has c in it, or lacks it if c has no files.
+func (r *record) with(c connection) *record {
+	same := func(o connection) bool { return o.Agent == c.Agent && o.Home == c.Home }
+	all := append([]connection{}, r.Connections...)
+	switch i := slices.IndexFunc(all, same); {
+	case len(c.Files) == 0:
+		all = slices.DeleteFunc(all, same)
+	case i >= 0:
+		all[i] = c
+	default:
+		all = append(all, c)
+	}
+	return &record{Version: recordVersion, Connections: all}
+}
+
+func (c connection) file(path string) (fileRecord, bool) {
+	i := slices.IndexFunc(c.Files, func(f fileRecord) bool { return f.Path == path })
+	if i < 0 {
+		return fileRecord{Path: path}, false
+	}
+	return c.Files[i], true
+}

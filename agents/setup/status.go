@@ -1,0 +1,150 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// A Status is what the menu shows of an agent.
+type Status struct {
+	Agent     *agents.Agent
+	Installed bool
+	Connected bool
+	// Problem is the first thing wrong with a connection, and Remedy what to do about it.
+	Problem, Remedy string
+}
+
+// Statuses describes every agent. It reads config files, but runs no program.
+func Statuses() []Status {
+	var all []Status
+	for _, agent := range agents.All() {
+		all = append(all, StatusOf(agent))
+	}
+	return all
+}
+
+// StatusOf describes one agent.
+func StatusOf(agent *agents.Agent) Status {
+	status := Status{Agent: agent, Installed: installed(agent)}
+	r, err := loadRecord()
+	if err != nil {
+		f := failure("config", err, "")
+		status.Problem, status.Remedy = f.Detail, f.Remedy
+		return status
+	}
+	for _, c := range r.of(agent) {
+		findings, connected := newPlan(agent, c).findings()
+		status.Installed, status.Connected = true, status.Connected || connected
+		for _, f := range findings {
+			if !f.OK && status.Problem == "" {
+				status.Problem, status.Remedy = f.Detail, f.Remedy
+			}
+		}
+	}
+	return status
+}
+
+func failure(check string, err error, remedy string) agents.Finding {
+	if e, ok := errors.AsType[*Error](err); ok {
+		remedy = e.hint
+	}
+	return agents.Finding{Check: check, Detail: err.Error(), Remedy: remedy}
+}
+
+// findings checks a recorded connection's files.
+func (p *plan) findings() (findings []agents.Finding, connected bool) {
+	again := setupCommand(p.agent, p.old.Home)
+	lost, err := p.loss()
+	config := agents.Finding{Check: "config", Remedy: "run: " + again}
+	switch gone := union(p.old.Declined, lost.events); {
+	case err != nil:
+		return []agents.Finding{failure("config", explain(err, again), "make it readable, then run: "+again)}, true
+	case lost.all:
+		config.Detail = "the hooks were removed from " + home.Tilde(p.old.Home)
+		config.Remedy += " (or, to forget them: " + again + " --remove)"
+		return []agents.Finding{config}, false
+	case len(gone) > 0:
+		config.Detail = fmt.Sprintf("the hooks for %s were removed from %s", strings.Join(gone, ", "), home.Tilde(p.old.Home))
+	case len(lost.files) > 0:
+		config.Detail = "something that the hooks need was removed from " + home.Tilde(lost.files[0])
+	case !executable(home.HookBinary()):
+		config.Detail = "the hooks call " + home.Tilde(home.HookBinary()) + ", which is missing"
+	default:
+		config = agents.Finding{Check: "config", OK: true, Detail: "connected in " + home.Tilde(p.old.Home)}
+	}
+	return append([]agents.Finding{config}, p.vendorFindings()...), true
+}
+
+// vendorFindings runs the agent's own checks, such as Codex's of trust.
+func (p *plan) vendorFindings() []agents.Finding {
+	if p.agent.Config.Check == nil {
+		return nil
+	}
+	var err error
+	version := p.old.AgentVersion
+	findings := p.agent.Config.Check(p.wiring(version, p.hooks(install{version: version}), true, &err))
+	if err != nil {
+		return []agents.Finding{failure("config", err, "fix that line")}
+	}
+	return findings
+}
+
+// Examine checks an agent's program and each of its connections.
+func Examine(ctx context.Context, agent *agents.Agent) []agents.Finding {
+	program := detect(ctx, agent)
+	var findings []agents.Finding
+	switch {
+	case program.path == "" && installed(agent):
+		findings = append(findings, agents.Finding{Check: "binary", OK: true,
+			Detail: agent.Programs[0] + " is not on PATH, but its config folder exists"})
+	case program.path == "":
+		findings = append(findings, agents.Finding{Check: "binary",
+			Detail: agent.Programs[0] + " was not found", Remedy: "install " + agent.Label + ", or add its folder to PATH"})
+	case program.err != nil:
+		findings = append(findings, agents.Finding{Check: "binary", OK: true, Detail: home.Tilde(program.path)},
+			failure("version", program.err, "repair or reinstall "+agent.Label))
+	default:
+		findings = append(findings, agents.Finding{Check: "binary", OK: true, Detail: home.Tilde(program.path)},
+			agents.Finding{Check: "version", OK: true, Detail: program.version})
+	}
+	r, err := loadRecord()
+	if err != nil {
+		return append(findings, failure("config", err, "make that file readable"))
+	}
+	// A folder named by the agent's variable is the one that this shell's sessions use.
+	current := r.find(agent, currentHome(agent))
+	if len(current.Files) == 0 && (len(r.of(agent)) == 0 || current.Home != agent.Home.Path(home.User(), "")) {
+		findings = append(findings, agents.Finding{Check: "config",
+			Detail: "not connected in " + home.Tilde(current.Home), Remedy: "run: nodbar setup " + agent.Name})
+	}
+	for _, c := range r.of(agent) {
+		p := newPlan(agent, c)
+		found, _ := p.findings()
+		if wishes, err := p.wishes(program.orRecorded(c)); found[0].OK && err == nil && !sameWishes(c.Files, wishes) {
+			found[0] = agents.Finding{Check: "config", Remedy: "run: " + setupCommand(agent, c.Home),
+				Detail: "the hooks in " + home.Tilde(c.Home) + " were written for another version or another config"}
+		}
+		findings = append(findings, found...)
+	}
+	return findings
+}
+
+// ExamineProgram checks the copy of the hook program that every connection calls.
+func ExamineProgram() agents.Finding {
+	const remedy = "run: nodbar setup"
+	path := home.Tilde(home.HookBinary())
+	switch _, current, err := hookProgram(); {
+	case err != nil:
+		return failure("hook program", err, "reinstall nodbar")
+	case !executable(home.HookBinary()):
+		return agents.Finding{Check: "hook program", Detail: path + " is missing", Remedy: remedy}
+	case !current:
+		return agents.Finding{Check: "hook program", Detail: path + " is from another build of nodbar", Remedy: remedy}
+	}
+	return agents.Finding{Check: "hook program", OK: true, Detail: path}
+}

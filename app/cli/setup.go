@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/setup"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+var _ = register[setupCommand]("setup", configure, "Connect agents through their own config files.")
+
+type setupCommand struct {
+	Agents []string `arg:"" optional:"" name:"agent" help:"The agents; by default, those that are installed."`
+	DryRun bool     `help:"Print the changes as a diff, and write nothing."`
+	Remove bool     `help:"Take nodbar's hooks out again."`
+	Home   string   `placeholder:"FOLDER" help:"One agent's config folder, as for a second account."`
+	Yes    bool     `short:"y" help:"Connect every installed agent without asking."`
+}
+
+func (setupCommand) Help() string {
+	return `Examples:
+  nodbar setup
+  nodbar setup claude codex --dry-run
+  nodbar setup claude --home ~/.claude-work
+  nodbar setup --remove`
+}
+
+func (cmd *setupCommand) Run(c *console) error {
+	chosen, err := namedAgents(cmd.Agents)
+	if err != nil {
+		return err
+	}
+	if cmd.Home != "" && len(chosen) != 1 {
+		return withHint(wrongCall{errors.New("--home is the folder of one agent")}, "name it, as in: nodbar setup claude --home %s", cmd.Home)
+	}
+	options := setup.Options{Home: cmd.Home, DryRun: cmd.DryRun}
+	if cmd.Remove {
+		if len(chosen) == 0 {
+			chosen = agents.All()
+		}
+		return disconnectAgents(c, chosen, options)
+	}
+	if len(chosen) == 0 {
+		if chosen, err = cmd.installedAgents(c); err != nil {
+			return err
+		}
+	}
+	// One agent's broken config does not keep the others from being connected.
+	var failures []error
+	for _, agent := range chosen {
+		result, err := setup.Connect(c.ctx, agent, options)
+		if err != nil {
+			failures = append(failures, err)
+			continue
+		}
+		outcome := "connected"
+		if len(result.Changes) == 0 {
+			outcome = "already connected"
+		} else if cmd.DryRun {
+			outcome = "would be connected"
+		}
+		printSetupResult(c, agent, result, outcome, cmd.DryRun)
+	}
+	return joinFailures(failures)
+}
+
+func namedAgents(names []string) (named []*agents.Agent, err error) {
+	for _, name := range names {
+		agent, err := agents.Find(name)
+		if err != nil {
+			return nil, wrongCall{err}
+		}
+		if !slices.Contains(named, agent) {
+			named = append(named, agent)
+		}
+	}
+	return named, nil
+}
+
+// installedAgents asks about each agent that is not connected yet, if a person is there to answer.
+func (cmd *setupCommand) installedAgents(c *console) (chosen []*agents.Agent, err error) {
+	found := slices.DeleteFunc(setup.Statuses(), func(s setup.Status) bool { return !s.Installed })
+	if len(found) == 0 {
+		return nil, withHint(errors.New("found no agent on this machine"),
+			"name one to connect it anyway: nodbar setup %s", strings.Join(agents.Names(), "|"))
+	}
+	stdin, isFile := c.in.(*os.File)
+	ask := isFile && term.IsTerminal(int(stdin.Fd())) && !cmd.Yes && !cmd.DryRun
+	answers := bufio.NewScanner(c.in)
+	for _, status := range found {
+		if ask && !status.Connected {
+			fmt.Fprintf(c.out, "Connect %s? [Y/n] ", status.Agent.Label)
+			if !answers.Scan() {
+				return nil, errors.New("got no answer, so nothing was changed")
+			}
+			if answer := strings.ToLower(strings.TrimSpace(answers.Text())); !strings.HasPrefix("yes", answer) {
+				continue
+			}
+		}
+		chosen = append(chosen, status.Agent)
+	}
+	return chosen, nil
+}
+
+func disconnectAgents(c *console, chosen []*agents.Agent, options setup.Options) error {
+	outcome := "disconnected"
+	if options.DryRun {
+		outcome = "would be disconnected"
+	}
+	var failures []error
+	found := false
+	for _, agent := range chosen {
+		results, err := setup.Disconnect(agent, options)
+		if err != nil {
+			failures = append(failures, err)
+		}
+		for _, result := range results {
+			found = true
+			printSetupResult(c, agent, result, outcome, options.DryRun)
+		}
+	}
+	if !found && len(failures) == 0 {
+		fmt.Fprintln(c.out, "There were no hooks to remove.")
+	}
+	return joinFailures(failures)
+}
+
+func printSetupResult(c *console, agent *agents.Agent, result setup.Result, outcome string, diff bool) {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: %s in %s\n", strings.TrimSpace(agent.Label+" "+result.Version), outcome, home.Tilde(result.Home))
+	for _, change := range result.Changes {
+		switch {
+		case diff:
+			text.WriteString(strings.ReplaceAll(change.Diff(), "\r\n", "\n"))
+		case change.Backup != "":
+			fmt.Fprintf(&text, "  %s (backup: %s)\n", change, home.Tilde(change.Backup))
+		default:
+			fmt.Fprintf(&text, "  %s\n", change)
+		}
+	}
+	for _, note := range result.Notes {
+		fmt.Fprintf(&text, "  note: %s\n", note)
+	}
+	fmt.Fprint(c.out, agents.Visible(text.String()))
+}
+
+// joinFailures drops repeats: a damaged record fails every agent in the same words.
+func joinFailures(failures []error) error {
+	return errors.Join(slices.CompactFunc(failures, func(a, b error) bool { return a.Error() == b.Error() })...)
+}
