@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/login"
 	"github.com/nodbar/nodbar/prefs"
 )
 
@@ -35,7 +36,7 @@ func (l *prefsList) Run(c *console) error {
 	current, loadErr := store.Load()
 	values, width := map[string]any{}, 0
 	for _, key := range store.Keys() {
-		values[key.Name], width = key.Value(current), max(width, len(key.Name))
+		values[key.Name], width = inEffect(key, key.Value(current)), max(width, len(key.Name))
 	}
 	if l.JSON {
 		encoder := json.NewEncoder(c.out)
@@ -71,7 +72,7 @@ func (g *prefsGet) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(c.out, value)
+	_, err = fmt.Fprintln(c.out, inEffect(key, value))
 	return err
 }
 
@@ -85,8 +86,14 @@ func (s *prefsSet) Run(*console) error {
 	if err != nil {
 		return err
 	}
-	if _, err := key.Parse(s.Value); err != nil {
+	value, err := key.Parse(s.Value)
+	if err != nil {
 		return wrongCall{err}
+	}
+	if key.Name == loginKey {
+		if err := login.Set(value == true); err != nil {
+			return err
+		}
 	}
 	return store.Set(s.Key, s.Value)
 }
@@ -101,4 +108,16 @@ func openPreference(name string) (*prefs.Store, prefs.Key, error) {
 		return nil, key, wrongCall{err}
 	}
 	return store, key, nil
+}
+
+const loginKey = "launchAtLogin"
+
+// inEffect prefers the system's word on the login item, which the user can also change there.
+func inEffect(key prefs.Key, stored any) any {
+	if key.Name == loginKey {
+		if state, err := login.Status(); err == nil {
+			return state.On
+		}
+	}
+	return stored
 }

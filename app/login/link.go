@@ -1,0 +1,142 @@
+package login
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// Linked is where the nodbar command is.
+type Linked struct {
+	Path string
+	// OnPath is false if its folder may still have to be added to the PATH.
+	OnPath bool
+}
+
+// anchor is a link to the program, and what a link on the PATH points at. That
+// marks the link as ours rather than a package manager's, and lets it follow a move.
+func anchor() string { return home.Path("bin", "nodbar") }
+
+// folders lists where the link may go, best first.
+func folders() []Linked {
+	var all []Linked
+	searched := filepath.SplitList(os.Getenv("PATH"))
+	for _, dir := range []string{filepath.Join(home.User(), ".local", "bin"), filepath.Join(home.User(), "bin")} {
+		onPath := slices.ContainsFunc(searched, func(s string) bool { return filepath.Clean(s) == dir })
+		all = append(all, Linked{filepath.Join(dir, "nodbar"), onPath})
+	}
+	// An app on macOS does not have the shell's PATH, but shells have these where they exist.
+	if runtime.GOOS == "darwin" {
+		all = append(all, Linked{"/opt/homebrew/bin/nodbar", true}, Linked{"/usr/local/bin/nodbar", true})
+	}
+	return all
+}
+
+// Link makes "nodbar" a command, with no administrator's password. It replaces no file but its own link.
+func Link() (Linked, error) {
+	program, err := executable()
+	if err != nil {
+		return Linked{}, err
+	}
+	return link(program, folders())
+}
+
+func link(program string, places []Linked) (Linked, error) {
+	if err := pointAnchor(program); err != nil {
+		return Linked{}, err
+	}
+	for _, place := range places {
+		if leadsTo(place.Path, program) {
+			return place, nil
+		}
+	}
+	for _, place := range places {
+		if !place.OnPath {
+			continue
+		}
+		if err := os.Symlink(anchor(), place.Path); err == nil || errors.Is(err, fs.ErrExist) {
+			return place, linkError(place, err)
+		}
+	}
+	place := places[0]
+	if err := os.MkdirAll(filepath.Dir(place.Path), 0o755); err != nil {
+		return place, err
+	}
+	return place, linkError(place, os.Symlink(anchor(), place.Path))
+}
+
+func linkError(place Linked, err error) error {
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s is another program, or another copy of nodbar; remove it first", home.Tilde(place.Path))
+	}
+	return err
+}
+
+func leadsTo(path, program string) bool {
+	a, errA := os.Stat(path)
+	b, errB := os.Stat(program)
+	return errA == nil && errB == nil && os.SameFile(a, b)
+}
+
+func pointAnchor(program string) error {
+	if leadsTo(anchor(), program) {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(anchor()), 0o700); err != nil {
+		return err
+	}
+	fresh := fmt.Sprint(anchor(), ".", os.Getpid())
+	if err := os.Symlink(program, fresh); err != nil {
+		return err
+	}
+	return os.Rename(fresh, anchor())
+}
+
+func repairLink(program string) error {
+	if target, err := os.Readlink(anchor()); err == nil && missing(target) {
+		return pointAnchor(program)
+	}
+	return nil
+}
+
+// LinkPath is where this program already is a command, by anyone's doing, or "".
+func LinkPath() string {
+	program, err := executable()
+	if err != nil {
+		return ""
+	}
+	var paths []string
+	for _, place := range folders() {
+		paths = append(paths, place.Path)
+	}
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		paths = append(paths, filepath.Join(dir, "nodbar"))
+	}
+	if i := slices.IndexFunc(paths, func(path string) bool { return leadsTo(path, program) }); i >= 0 {
+		return paths[i]
+	}
+	return ""
+}
+
+// Unlink removes the links that Link made, and gives their paths.
+func Unlink() (removed []string, err error) {
+	for _, place := range folders() {
+		if target, _ := os.Readlink(place.Path); target != anchor() {
+			continue
+		}
+		if err := os.Remove(place.Path); err != nil {
+			return removed, err
+		}
+		removed = append(removed, place.Path)
+	}
+	if _, err := os.Readlink(anchor()); err == nil {
+		return removed, os.Remove(anchor())
+	}
+	return removed, nil
+}
