@@ -18,8 +18,8 @@ import (
 // by it, so it must never change.
 func Command(agent *agents.Agent, hook agents.Hook) string {
 	fallback := "true"
-	if agent.NoOpinion != "" {
-		fallback = "printf %s " + shellQuote(agent.NoOpinion)
+	if agent.Silence(hook) != "" {
+		fallback = "printf %s " + shellQuote(agent.Silence(hook))
 	}
 	return withShell(agent, handle(agent)+hook.Name+" 2>/dev/null || "+fallback)
 }

@@ -1,0 +1,123 @@
+package conformance
+
+import (
+	"flag"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nodbar/nodbar/agents"
+)
+
+var update = flag.Bool("update", false, "rewrite the tables in docs/agents.md")
+
+// Each table's rows come from the agent's declaration, and from what its dialect
+// does with the fixture's payloads.
+var tables = []struct {
+	name   string
+	header []string
+	row    func(*testing.T, *agents.Agent, fixture) []string
+}{
+	{"support", []string{"Agent", "Name", "Requests", "Answers", "Resume", "Checked"}, supportRow},
+	{"config", []string{"Agent", "Folder", "Moved by", "Files", "`nodbar run`"}, configRow},
+	{"hooks", []string{"Agent", "On a prompt", "Before a tool", "After a tool", "On stop"}, hooksRow},
+	{"sources", []string{"Agent", "Formats taken from"}, func(_ *testing.T, agent *agents.Agent, _ fixture) []string {
+		return []string{agent.Source}
+	}},
+}
+
+func TestDocs(t *testing.T) {
+	const path = "../../docs/agents.md"
+	data, err := os.ReadFile(path)
+	must(t, err)
+	page := string(data)
+	for _, table := range tables {
+		text := line(table.header) + strings.Repeat("|---", len(table.header)) + "|\n"
+		for _, agent := range agents.All() {
+			text += line(append([]string{agent.Label}, table.row(t, agent, load(t, agent, t.TempDir(), "/project"))...))
+		}
+		begin, end := "<!-- generated: "+table.name+" -->\n", "<!-- end -->\n"
+		before, rest, _ := strings.Cut(page, begin)
+		_, after, found := strings.Cut(rest, end)
+		if !found {
+			t.Fatalf("%s has no place for the table %q", path, table.name)
+		}
+		page = before + begin + "\n" + text + "\n" + end + after
+	}
+	if *update {
+		must(t, os.WriteFile(path, []byte(page), 0o644))
+	} else if page != string(data) {
+		t.Error("docs/agents.md is stale; run: go test ./agents/conformance -run Docs -update")
+	}
+}
+
+func line(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
+func code(text string) string { return "`" + text + "`" }
+
+func list(items []string) string {
+	if len(items) == 0 {
+		return "none"
+	}
+	return strings.Join(items, ", ")
+}
+
+func supportRow(t *testing.T, agent *agents.Agent, f fixture) []string {
+	holds := map[agents.Hold]string{
+		agents.Beside: "beside its prompt", agents.Hiding: "while you are away", agents.Gate: "opt-in hold", agents.NoHold: "shown only",
+	}
+	var kinds []string
+	for _, c := range f.calls() {
+		if _, event := decode(t, agent, c); event.Request != nil && event.Request.Hold != agents.NoHold {
+			kinds = append(kinds, string(event.Request.Kind))
+		}
+	}
+	slices.Sort(kinds)
+	resume := "no"
+	if argv, err := agent.ResumeCommand("ID", nil); err == nil {
+		resume = code(strings.Join(argv, " "))
+	}
+	checked := "not run; built from its docs or source"
+	if agent.RunWith != "" {
+		checked = "**run**, " + agent.RunWith
+	}
+	return []string{code(agent.Name), holds[f.Request.Hold], list(slices.Compact(kinds)), resume, checked}
+}
+
+func configRow(_ *testing.T, agent *agents.Agent, f fixture) []string {
+	variable, inline := "none", "no"
+	if agent.Home.Variable != "" {
+		variable = code(agent.Home.Variable)
+	}
+	if agent.Launch.Inline != nil {
+		inline = "yes"
+	}
+	var files []string
+	for _, name := range slices.Sorted(maps.Keys(f.Files)) {
+		files = append(files, code(name))
+	}
+	return []string{code("~/" + agent.Home.Dir), variable, list(files), inline}
+}
+
+func hooksRow(t *testing.T, agent *agents.Agent, f fixture) (cells []string) {
+	for _, kind := range []agents.Kind{agents.Prompt, agents.ToolStart, agents.ToolEnd, agents.Stop} {
+		var honoured []string
+		for _, s := range f.Turn {
+			hook, event := decode(t, agent, s.call)
+			if event.Kind != kind {
+				continue
+			}
+			silence := agent.Silence(hook)
+			for _, part := range parts {
+				if reply := agent.Encode(hook, event, part.decision); len(reply.Unhonoured) == 0 && string(reply.Stdout) != silence {
+					honoured = append(honoured, part.name)
+				}
+			}
+			break
+		}
+		cells = append(cells, list(honoured))
+	}
+	return cells
+}
