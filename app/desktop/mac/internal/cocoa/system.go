@@ -1,0 +1,41 @@
+package cocoa
+
+import "github.com/nodbar/nodbar/app/desktop/mac/internal/objc"
+
+func systemTables() []objc.Table {
+	return []objc.Table{
+		{Framework: ServiceManagement, Class: "SMAppService", Calls: &SMAppService},
+		{Framework: CoreGraphics, Calls: &CG},
+		{Framework: Carbon, Calls: &HotKeys},
+	}
+}
+
+var SMAppService struct {
+	MainApp    func() ID                       `objc:"+mainAppService" since:"13.0"`
+	Status     func(self ID) int               `objc:"-status" since:"13.0"`
+	Register   func(self ID, failure *ID) bool `objc:"-registerAndReturnError:" since:"13.0"`
+	Unregister func(self ID, failure *ID) bool `objc:"-unregisterAndReturnError:" since:"13.0"`
+}
+
+var CG struct {
+	// CopySession returns a dictionary that the caller releases, or zero outside a desktop session.
+	CopySession func() ID                          `objc:"func CGSessionCopyCurrentDictionary"`
+	IdleSeconds func(state, eventType int) float64 `objc:"func CGEventSourceSecondsSinceLastEventType"`
+}
+
+// EventType is Carbon's EventTypeSpec.
+type EventType struct{ Class, Kind uint32 }
+
+// HotKeyID is Carbon's EventHotKeyID.
+type HotKeyID struct{ Signature, ID uint32 }
+
+// EventHandler is Carbon's EventHandlerUPP.
+type EventHandler = objc.Callback[func(next, event, data objc.Pointer) int32]
+
+// HotKeys is the one way to have a global shortcut without the Accessibility permission.
+var HotKeys struct {
+	Target     func() objc.Pointer                                                                                                             `objc:"func GetEventDispatcherTarget"`
+	Install    func(target objc.Pointer, handler EventHandler, count uint, types *EventType, data objc.Pointer, installed *objc.Pointer) int32 `objc:"func InstallEventHandler"`
+	Register   func(key, modifiers uint32, id HotKeyID, target objc.Pointer, options uint32, registered *objc.Pointer) int32                   `objc:"func RegisterEventHotKey"`
+	Unregister func(registered objc.Pointer) int32                                                                                             `objc:"func UnregisterEventHotKey"`
+}

@@ -1,0 +1,86 @@
+package mac
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/desktop/mac/internal/cocoa"
+	"github.com/nodbar/nodbar/app/desktop/mac/internal/objc"
+)
+
+// settings is what the user chose for nodbar under Notifications in System Settings.
+type settings struct{ authorization, style, previews int }
+
+func readSettings(native objc.ID) settings {
+	get := cocoa.UNNotificationSettings
+	return settings{get.Authorization(native), get.AlertStyle(native), get.Previews(native)}
+}
+
+// abilities tells what alerts can do. Refusal is the system's last error, if any.
+func (s settings) abilities(bundle, refusal string) desktop.Abilities {
+	var can desktop.Abilities
+	problem := func(text, remedy string) {
+		can.Problems = append(can.Problems, desktop.Problem{
+			Text:   text,
+			Remedy: "In System Settings > Notifications > nodbar, " + remedy,
+			URL:    "x-apple.systempreferences:com.apple.preference.notifications?id=" + url.QueryEscape(bundle),
+		})
+	}
+	switch {
+	case s.authorization == cocoa.UNAuthorizationStatusDenied:
+		problem("Notifications are turned off", "turn on Allow Notifications")
+	case refusal != "" && s.authorization != cocoa.UNAuthorizationStatusAuthorized:
+		problem("macOS refuses notifications: "+refusal, "turn on Allow Notifications")
+	case s.authorization != cocoa.UNAuthorizationStatusAuthorized:
+		problem("Notifications have not been allowed yet", "turn on Allow Notifications")
+	case s.style == cocoa.UNAlertStyleNone:
+		problem("Notifications are not shown on screen", "choose the style Alerts (Persistent)")
+	default:
+		if s.style == cocoa.UNAlertStyleBanner {
+			problem("Notifications vanish after a few seconds", "choose the style Alerts (Persistent)")
+		}
+		if s.previews == cocoa.UNShowPreviewsSettingNever {
+			problem("Notifications hide their text, so they can't offer Allow", "set Show Previews to When Unlocked")
+		} else {
+			can.Buttons, can.Reply = true, true
+		}
+	}
+	return can
+}
+
+// NotificationProblems lists the settings that would keep the user from seeing requests,
+// for a process that is not the running app. It never asks the user for permission.
+func NotificationProblems(ctx context.Context) ([]desktop.Problem, error) {
+	if err := cocoa.Load(cocoa.UserNotifications); err != nil {
+		return nil, err
+	}
+	var bundle string
+	got := make(chan settings, 1)
+	objc.Pool(func() {
+		if bundle = bundleID(); bundle != "" {
+			cocoa.UNUserNotificationCenter.Settings(cocoa.UNUserNotificationCenter.Current(),
+				objc.NewBlock(func(native objc.ID) { got <- readSettings(native) }))
+		}
+	})
+	if bundle == "" {
+		return (&plainAlerts{}).abilities().Problems, nil
+	}
+	select {
+	case s := <-got:
+		return s.abilities(bundle, "").Problems, nil
+	case <-ctx.Done():
+		return nil, fmt.Errorf("read the notification settings: %w", ctx.Err())
+	}
+}
+
+// bundleID is empty outside an app bundle, and when the program was started through a link to it.
+func bundleID() string {
+	bundle := cocoa.NSBundle.Main()
+	if !strings.HasSuffix(cocoa.NSBundle.Path(bundle), ".app") {
+		return ""
+	}
+	return cocoa.NSBundle.Identifier(bundle)
+}
