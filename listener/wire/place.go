@@ -13,12 +13,20 @@ type Place struct {
 	ID    string  `json:"id,omitempty"`
 	Name  string  `json:"name,omitempty"` // for people: "tmux %3", "iTerm2"
 	Owner proc.ID `json:"owner,omitzero"` // the terminal's or multiplexer's process
+	// Kind is the sort of terminal, such as "tmux" or "iterm2". For a multiplexer,
+	// Outer is the sort that it was started from, where a resumed session is shown.
+	Kind  string `json:"kind,omitempty"`
+	Outer string `json:"outer,omitempty"`
 }
 
 // PlaceVariable reports whether an environment variable helps to find a terminal.
 func PlaceVariable(name string) bool {
 	switch name {
-	case "NODBAR_TERMINAL_ID", "TERM_PROGRAM", "TMUX", "TMUX_PANE":
+	case "NODBAR_TERMINAL_ID", "TERM_PROGRAM", "TERMINAL_EMULATOR", "WINDOWID",
+		"TMUX", "TMUX_PANE", "ZELLIJ", "ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID", "ZELLIJ_SOCKET_DIR",
+		"TERM_SESSION_ID", "ITERM_SESSION_ID", "GHOSTTY_SURFACE_ID", "GHOSTTY_BIN_DIR",
+		"KITTY_PID", "KITTY_WINDOW_ID", "KITTY_LISTEN_ON", "WEZTERM_PANE", "WEZTERM_UNIX_SOCKET",
+		"ALACRITTY_WINDOW_ID", "WARP_FOCUS_URL":
 		return true
 	}
 	return false

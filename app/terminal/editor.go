@@ -1,0 +1,80 @@
+package terminal
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// Editors give no way into their terminals, so the nearest place is the project's window.
+var (
+	vscode = &kind{
+		key: "vscode", name: "VS Code", bundle: "com.microsoft.VSCode", editor: true,
+		processes: []string{"code", "code helper*", "code-insiders", "code - insiders*", "codium", "vscodium*"},
+		marks:     []string{"TERM_PROGRAM=vscode"},
+		driver:    editorDriver{project: startingFolder},
+	}
+	cursor = &kind{
+		key: "cursor", name: "Cursor", bundle: "com.todesktop.230313mzl4w4u92", editor: true,
+		processes: []string{"cursor", "cursor helper*"},
+		driver:    editorDriver{project: startingFolder},
+	}
+	zed = &kind{
+		key: "zed", name: "Zed", bundle: "dev.zed.Zed", editor: true,
+		processes: []string{"zed", "zed-editor"},
+		marks:     []string{"TERM_PROGRAM=zed"},
+		driver:    editorDriver{project: startingFolder},
+	}
+	jetbrains = &kind{
+		key: "jetbrains", name: "JetBrains", bundle: "com.jetbrains.", editor: true,
+		processes: []string{"idea", "goland", "pycharm", "webstorm", "phpstorm", "rubymine", "clion", "rider", "rustrover", "datagrip"},
+		marks:     []string{"TERMINAL_EMULATOR=JetBrains-JediTerm"},
+		driver:    editorDriver{project: ideaProject},
+	}
+)
+
+type editorDriver struct {
+	windowDriver
+	project func(spot) string // "" if unsure: given a folder that is not open, an editor makes a new window
+}
+
+func (d editorDriver) focus(ctx context.Context, s spot) error {
+	project := d.project(s)
+	switch {
+	case project == "":
+		return raise(ctx, s, "")
+	case onMac:
+		return raiseMac(ctx, s, project)
+	}
+	return raise(ctx, s, filepath.Base(project))
+}
+
+// startingFolder is where the editor started the shell, if that looks like the top of a project.
+func startingFolder(s spot) string {
+	vars, _ := proc.Environ(s.shell.PID, func(name string) bool { return name == "PWD" })
+	dir := vars["PWD"]
+	if s.tty == "" || dir == "" {
+		dir, _ = proc.Cwd(s.shell.PID)
+	}
+	if holds(dir, ".git") || holds(dir, ".vscode") || holds(dir, ".zed") {
+		return dir
+	}
+	return ""
+}
+
+func ideaProject(s spot) string {
+	for dir, _ := proc.Cwd(s.process.PID); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if holds(dir, ".idea") {
+			return dir
+		}
+	}
+	return ""
+}
+
+func holds(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil && filepath.IsAbs(dir) && dir != home.User()
+}

@@ -1,0 +1,113 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// The scripts are constants, and every value is an argument. The shell is interactive as well as a
+// login shell, because most people set PATH in .zshrc or .bashrc. A shell remains when the program
+// ends, so that its last words can be read.
+const (
+	posixLogin = `cd "$1" && shift && "$@"; exec "$0" -l`
+	fishLogin  = `cd $argv[2]; and $argv[3..-1]; exec $argv[1] -l`
+	// withEnv runs after the shell's startup files, so that they cannot change the session's account.
+	withEnv = `while [ "$1" != -- ]; do export "$1"; shift; done; shift; exec "$@"`
+)
+
+// throughShell is the command line that runs a launch in the user's login shell.
+func (l Launch) throughShell() []string {
+	shell := loginShell()
+	line := []string{shell, "-l", "-i", "-c", posixLogin}
+	if filepath.Base(shell) == "fish" {
+		line = []string{shell, "-l", "-i", "-c", fishLogin, "--"}
+	}
+	line = append(line, shell, l.Dir, "/bin/sh", "-c", withEnv, "nodbar")
+	for _, name := range slices.Sorted(maps.Keys(l.Env)) {
+		line = append(line, name+"="+l.Env[name])
+	}
+	return slices.Concat(line, []string{"--"}, l.Argv)
+}
+
+// loginShell is the user's, or the system's if the user's cannot take arguments after a command.
+func loginShell() string {
+	system := "/bin/bash"
+	if onMac {
+		system = "/bin/zsh"
+	}
+	for _, shell := range []string{os.Getenv("SHELL"), system} {
+		known := slices.Contains([]string{"zsh", "bash", "fish", "sh", "dash", "ksh", "mksh"}, filepath.Base(shell))
+		if path, err := exec.LookPath(shell); known && err == nil {
+			return path
+		}
+	}
+	return "/bin/sh"
+}
+
+func quote(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}
+
+// A starter has a terminal run a command. It may return a channel that tells of a later failure.
+type starter func(command []string) (failed <-chan error, err error)
+
+const startLimit = 30 * time.Second
+
+// handOver gets a launch to a terminal as "/bin/sh FILE", which needs no quoting anywhere. Terminals
+// split, expand or type their commands, each by its own rules. The file removes itself, which also
+// proves that the terminal ran it.
+func (l Launch) handOver(ctx context.Context, start starter) error {
+	dir := os.TempDir()
+	if !filepath.IsAbs(dir) || strings.ContainsFunc(dir, func(r rune) bool { return !wordCharacter(r) && !strings.ContainsRune("/.-", r) }) {
+		dir = "/tmp"
+	}
+	file, err := os.CreateTemp(dir, "nodbar-launch-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	script := "/bin/rm -f \"$0\"\n"
+	if l.Title != "" {
+		script += `printf '\033]2;%s\007' ` + quote(l.Title) + "\n"
+	}
+	line := l.Argv
+	if !l.bare {
+		line = l.throughShell()
+	}
+	_, err = file.WriteString(script + "exec " + quote(line...) + "\n")
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	failed, err := start([]string{"/bin/sh", file.Name()})
+	if err != nil {
+		return err
+	}
+	ran := func() bool {
+		_, err := os.Stat(file.Name())
+		return err != nil
+	}
+	await(ctx, startLimit, func() bool { return ran() || len(failed) > 0 })
+	switch {
+	case ran():
+		return nil
+	case len(failed) > 0:
+		return fmt.Errorf("it did not start: %w", <-failed)
+	}
+	return errors.New("it did not run the command in time")
+}
+
+func wordCharacter(r rune) bool {
+	return r == '_' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
+}

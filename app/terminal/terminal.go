@@ -1,0 +1,172 @@
+// Package terminal finds the terminal that a session runs in, brings it to the front, tells whether
+// the user is looking at it, types into it, and opens new ones.
+//
+// Each terminal is one file, with a kind that says how to recognise it and a driver that works it.
+// A multiplexer's driver hands on to the terminal that shows its client, so they nest in any order.
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// Focus says whether the user is looking at a pane.
+type Focus int
+
+const (
+	// FocusUnknown means that the evidence does not decide.
+	FocusUnknown Focus = iota
+	// FocusHere means that very pane, with the screen unlocked and recent input.
+	FocusHere
+	// FocusElsewhere means another pane or app, a locked screen, or no input for a minute.
+	FocusElsewhere
+)
+
+func (f Focus) String() string { return [...]string{"unknown", "here", "elsewhere"}[f] }
+
+func hereIf(here bool) Focus {
+	if here {
+		return FocusHere
+	}
+	return FocusElsewhere
+}
+
+const (
+	// awayAfter is how long without input means that the user has left.
+	awayAfter = time.Minute
+	// actLimit leaves time to answer macOS's question about Automation.
+	actLimit  = time.Minute
+	lookLimit = 2 * time.Second
+	// enterDelay keeps Enter apart from the text. Agents take a burst of keys for a paste, and an Enter in it for a line break.
+	enterDelay = 250 * time.Millisecond
+	enter      = "\r"
+)
+
+var errNoPane = errors.New("the pane is gone")
+
+// Jump brings a session's window, tab and pane to the front, as nearly as its terminal allows.
+func Jump(ctx context.Context, p wire.Place) error {
+	ctx, cancel := context.WithTimeout(ctx, actLimit)
+	defer cancel()
+	s := locate(p)
+	if s.kind == nil {
+		return errors.New("the session's terminal is not known")
+	}
+	if !s.owner.Alive() {
+		return errors.New("the session's terminal is gone")
+	}
+	return s.blame(s.kind.focus(ctx, s))
+}
+
+// InFront tells whether the user is looking at a session's pane. It may run a program or two.
+func InFront(ctx context.Context, p wire.Place, screen desktop.Screen) Focus {
+	if screen.Locked || screen.Idle >= awayAfter {
+		return FocusElsewhere
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookLimit)
+	defer cancel()
+	return locate(p).front(ctx, screen)
+}
+
+// Type types one line into a session's pane and submits it. It refuses unless the session's process
+// is in the foreground of that pane, so that the text cannot reach a shell.
+func Type(ctx context.Context, p wire.Place, text string) error {
+	if err := checkText(text); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, actLimit)
+	defer cancel()
+	s := locate(p)
+	if err := checkForeground(p); err != nil {
+		return err
+	}
+	if s.kind == nil {
+		return errors.New("the session's terminal is not known")
+	}
+	if s.wrapper != "" {
+		return fmt.Errorf("the agent runs inside %s, which might pass the text to something else", s.wrapper)
+	}
+	// Finding the pane can take long, as when macOS asks for permission, so the agent is checked after that.
+	write, err := s.kind.keyboard(ctx, s)
+	if err != nil {
+		return s.blame(err)
+	}
+	if err := checkForeground(p); err != nil {
+		return err
+	}
+	if err := write(text); err != nil {
+		return s.blame(err)
+	}
+	if err = pause(ctx, enterDelay); err == nil {
+		err = checkForeground(p)
+	}
+	if err == nil {
+		err = s.blame(write(enter))
+	}
+	if err != nil {
+		return fmt.Errorf("the text was typed but not submitted: %w", err)
+	}
+	return nil
+}
+
+func checkText(text string) error {
+	if strings.TrimSpace(text) == "" {
+		return errors.New("there is no text to type")
+	}
+	if !utf8.ValidString(text) {
+		return errors.New("the text is not valid UTF-8")
+	}
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			return fmt.Errorf("the text holds the control character %q; only one line of plain text can be typed", r)
+		}
+	}
+	return nil
+}
+
+func checkForeground(p wire.Place) error {
+	agent, err := proc.Get(p.Process.PID)
+	switch {
+	case p.Process.PID == 0:
+		return errors.New("the session's process is not known")
+	case err != nil || agent.ID != p.Process:
+		return errors.New("the agent has exited")
+	case agent.TTY == "":
+		return errors.New("the agent has no terminal")
+	case p.TTY != "" && agent.TTY != p.TTY:
+		return fmt.Errorf("the agent is on %s, not on %s", agent.TTY, p.TTY)
+	case agent.Stopped:
+		return errors.New("the agent is suspended")
+	case agent.Group != agent.Foreground:
+		return errors.New("the agent is not in the foreground of its terminal")
+	}
+	return nil
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+// await reports whether something that sends no event came true in time.
+func await(ctx context.Context, limit time.Duration, done func() bool) bool {
+	for end := time.Now().Add(limit); !done(); {
+		if time.Now().After(end) || pause(ctx, 50*time.Millisecond) != nil {
+			return false
+		}
+	}
+	return true
+}
