@@ -1,0 +1,29 @@
+package agents
+
+import "github.com/nodbar/nodbar/assets/plugins"
+
+// OpenCode shows its own prompt while the plugin waits, and the plugin answers
+// through OpenCode's API, so either place can settle a request.
+var _ = register(Agent{
+	Name:     "opencode",
+	Label:    "OpenCode",
+	Programs: []string{"opencode", "opencode.exe"}, // npm's binary has the second name on every system
+	Home:     Home{Dir: ".config/opencode", Variable: "OPENCODE_CONFIG_DIR"},
+	Config: Config{
+		Files:  pluginFile("opencode", "plugins/nodbar.js", plugins.OpenCode),
+		Notice: "Restart OpenCode. With its first plugin it installs a package from npm, so that start needs the network.",
+	},
+	Hooks:   pluginHooks(SessionStart, Prompt, ToolStart, Ask, Working, ToolEnd, Stop, Note, SessionEnd),
+	Dialect: pluginDialect{},
+	Launch: Launch{
+		Resume: []string{"--session", sessionID},
+		Keep:   []string{"--model=", "-m=", "--agent=", "--auto", "--mini", "--log-level="},
+	},
+	Source:  "@opencode-ai/plugin 1.19.3 and @opencode-ai/sdk 1.19.5",
+	RunWith: "1.19.5",
+	Limits: []string{
+		"A session has no row until its first prompt.",
+		"Denying one request also denies the session's other open requests.",
+		"A plan arrives as a yes-or-no question, and a refused question carries no message.",
+	},
+})

@@ -1,0 +1,177 @@
+// OpenCode: @opencode-ai/plugin 1.19.3 and @opencode-ai/sdk 1.19.5.
+// OpenCode calls every export as a plugin, so there is only one.
+export const Nodbar = async ({ client, directory }) => {
+  const sessions = new Map();
+  const calls = new Map();
+  const requests = new Map();
+
+  function session(id) {
+    if (!sessions.has(id)) sessions.set(id, { id, turn: new AbortController() });
+    return sessions.get(id);
+  }
+
+  function learn(info) {
+    // Until the model has named a session, its title is a label and a date.
+    const title = /^(New|Child) session - \d{4}-/.test(info.title) ? undefined : info.title;
+    return Object.assign(session(info.id), { known: true, parent: info.parentID, title, cwd: info.directory });
+  }
+
+  // A resumed session was created before this process began, so it is looked up.
+  async function rootOf(s) {
+    if (!s.known) await within(HOST_WAIT, async () => learn((await client.session.get({ path: { id: s.id } })).data));
+    return s.parent ? rootOf(session(s.parent)) : s;
+  }
+
+  // Of a child session, only tools and requests are reported.
+  async function send(event, s, fields, signal) {
+    const decision = await report(event, async () => {
+      const root = await rootOf(s);
+      if (root !== s && !fields.tool) return undefined;
+      return { session: root.id, subagent: root === s ? undefined : s.id, cwd: s.cwd ?? directory, title: root.title, ...fields };
+    }, signal);
+    if (decision.warning) safely(() => client.tui.showToast({ body: { message: decision.warning, variant: "warning" } }))();
+    if (decision.halt) safely(async () => client.session.abort({ path: { id: (await rootOf(s)).id } }))();
+    return decision;
+  }
+
+  // OpenCode shows its own prompt meanwhile; whichever is answered first wins.
+  async function ask(asked, request, answer) {
+    const tool = calls.get(asked.tool?.callID)?.tool ?? { name: asked.permission ?? "question", input: { patterns: asked.patterns, ...asked.metadata } };
+    const open = { tool, hook: new AbortController(), s: session(asked.sessionID) };
+    requests.set(asked.id, open);
+    const decision = await send("PermissionRequest", open.s, { tool, request }, open.hook.signal);
+    const reply = requests.has(asked.id) && answer(decision);
+    // The plugin's client predates these routes, but its transport reaches them.
+    if (reply) await client._client.post({ ...reply, path: { id: asked.id }, headers: { "Content-Type": "application/json" } });
+  }
+
+  function settle(id, refused) {
+    const open = requests.get(id);
+    if (!open) return;
+    requests.delete(id);
+    open.hook.abort();
+    if (refused) {
+      open.s.outcome = "interrupted"; // unless the model is asked again
+      const call = calls.get(open.tool.id);
+      if (call) call.refused = true;
+    }
+    send("Working", open.s, { tool: open.tool });
+  }
+
+  async function finish(s) {
+    if (!s.busy) return;
+    s.busy = false;
+    s.turn.abort();
+    s.turn = new AbortController();
+    for (const [id, open] of requests) if (open.s === s) settle(id);
+    const { outcome, continued } = s;
+    const message = outcome === "failed" ? s.error : s.reply;
+    Object.assign(s, { outcome: undefined, reply: undefined, continued: false });
+    const decision = await send("Stop", s, { outcome, message, continued });
+    if (decision.choice !== "deny" || decision.halt || outcome || s.busy) return;
+    s.sentBack = true;
+    await client.session.promptAsync({ path: { id: s.id }, body: { ...s.using, parts: [{ type: "text", text: decision.message }] } });
+  }
+
+  const events = {
+    "session.created": ({ info }) => {
+      const s = learn(info);
+      s.started = send("SessionStart", s, {});
+    },
+    "session.updated": ({ info }) => {
+      const before = session(info.id).title;
+      const s = learn(info);
+      if (s.title !== before && s.used) send("Note", s, {});
+    },
+    "session.deleted": async ({ info }) => {
+      if (session(info.id).used) await send("SessionEnd", learn(info), { userExit: true });
+      sessions.delete(info.id);
+    },
+    "session.status": ({ sessionID, status }) => {
+      if (status.type === "idle") return finish(session(sessionID));
+      Object.assign(session(sessionID), { busy: true, used: true, outcome: undefined });
+    },
+    "session.error": ({ sessionID, error }) => {
+      if (!sessionID || !session(sessionID).busy) return;
+      const outcome = error?.name === "MessageAbortedError" ? "interrupted" : "failed";
+      Object.assign(session(sessionID), { outcome, error: error?.data?.message ?? error?.name });
+    },
+    "message.part.updated": ({ part }) => {
+      const s = session(part.sessionID);
+      if (part.type === "text" && part.time?.end && part.text && !part.synthetic) s.reply = part.text;
+      // A tool that throws gets no tool.execute.after.
+      const call = part.type === "tool" && part.state.status === "error" && calls.get(part.callID);
+      if (!call) return;
+      calls.delete(part.callID);
+      send("PostToolUse", s, { tool: { ...call.tool, output: part.state.error, result: call.refused ? "refused" : "failed" } });
+    },
+    "permission.asked": (asked) =>
+      ask(asked, { permission: asked.permission, patterns: asked.patterns, always: asked.always }, (decision) => {
+        const reply = { allow: "once", always: "always", deny: "reject" }[decision.choice];
+        return reply && { url: "/permission/{id}/reply", body: { reply, message: decision.message } };
+      }),
+    "question.asked": (asked) =>
+      ask(asked, { questions: asked.questions }, (decision) => {
+        if (decision.choice === "deny") return { url: "/question/{id}/reject" };
+        return decision.answers && { url: "/question/{id}/reply", body: { answers: decision.answers } };
+      }),
+    "permission.replied": ({ requestID, reply }) => settle(requestID, reply === "reject"),
+    "question.replied": ({ requestID }) => settle(requestID, false),
+    "question.rejected": ({ requestID }) => settle(requestID, true),
+  };
+
+  // Throwing is how a plugin blocks, so that alone gets past safely.
+  const blocking = (handler) => async (input, output) => {
+    const decision = await safely(handler)(input, output);
+    if (decision && blocks(decision)) throw new Error(decision.message);
+  };
+
+  return {
+    event: async ({ event }) => {
+      safely(() => events[event.type]?.(event.properties))();
+    },
+
+    "chat.message": blocking(async ({ sessionID, agent, model, variant }, { message, parts }) => {
+      const s = session(sessionID);
+      Object.assign(s, { using: { agent, model, variant }, continued: s.sentBack, sentBack: false });
+      const typed = parts.filter((part) => !part.synthetic && !part.ignored);
+      if (s.continued || typed.length === 0) return undefined;
+      const decision = await send("UserPromptSubmit", s, { prompt: textOf(typed) });
+      if (blocks(decision)) return decision;
+      s.busy = true;
+      const text = joinTexts([(await s.started)?.context, decision.context]);
+      s.started = undefined;
+      if (text) parts.push({ id: `${parts.at(-1).id}n`, sessionID, messageID: message.id, type: "text", synthetic: true, text });
+      return undefined;
+    }),
+
+    "tool.execute.before": blocking(async ({ tool: name, sessionID, callID }, { args }) => {
+      const s = session(sessionID);
+      const call = { tool: { name, id: callID, input: args } };
+      calls.set(callID, call);
+      const decision = await send("PreToolUse", s, { tool: call.tool }, s.turn.signal);
+      Object.assign(call, { refused: blocks(decision), context: decision.context });
+      if (!call.refused) replaceInput(args, decision.input);
+      return decision;
+    }),
+
+    "tool.execute.after": safely(async ({ tool: name, sessionID, callID, args }, output) => {
+      const call = calls.get(callID);
+      calls.delete(callID);
+      const s = session(sessionID);
+      // A command that was killed has a null exit status.
+      const result = output?.isError || (name === "bash" && output?.metadata?.exit !== 0) ? "failed" : "passed";
+      const tool = { name, id: callID, input: args ?? call?.tool.input, output: output?.output ?? output?.content, result };
+      const decision = await send("PostToolUse", s, { tool }, s.turn.signal);
+      const text = joinTexts([call?.context, decision.context, decision.choice === "deny" && decision.message]);
+      if (!text) return;
+      if (Array.isArray(output.content)) output.content.push({ type: "text", text }); // an MCP tool
+      else output.output = joinTexts([output.output, text]);
+    }),
+
+    dispose: safely(async () => {
+      for (const open of requests.values()) open.hook.abort();
+      await drain();
+    }),
+  };
+};

@@ -1,0 +1,126 @@
+// Pi: the extension API of @earendil-works/pi-coding-agent 1.10.0.
+
+// How long Pi may look idle before a turn counts as over without its own word.
+const IDLE_WAIT = 500;
+
+export default function (pi) {
+  const calls = new Map();
+  let turn; // set from a prompt until its Stop
+  let started; // SessionStart's decision, until a prompt takes its context
+
+  const on = (event, handler) => pi.on(event, safely(handler));
+
+  async function send(event, ctx, fields, signal) {
+    // Read now: a context throws once its session has been replaced.
+    const payload = { session: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, title: pi.getSessionName?.(), named: true, ...fields };
+    const decision = await report(event, () => payload, signal);
+    if (decision.warning) await safely(() => ctx.ui.notify(decision.warning, "warning"))();
+    if (decision.halt) safely(() => ctx.abort())();
+    return decision;
+  }
+
+  async function begin(ctx, prompt) {
+    const decision = await send("UserPromptSubmit", ctx, { prompt });
+    if (!blocks(decision)) turn = { ...turn, context: decision.context };
+    return decision;
+  }
+
+  // finish gives the text that sends the agent back to work, if a hook wants that.
+  async function finish(ctx, aborted) {
+    if (!turn) return undefined;
+    const { last, continued } = turn;
+    turn = undefined;
+    const outcome = aborted ? "interrupted" : { aborted: "interrupted", error: "failed" }[last?.stopReason];
+    const message = outcome === "failed" ? last.errorMessage : textOf(last?.content);
+    const decision = await send("Stop", ctx, { outcome, message, continued }, aborted ? undefined : ctx.signal);
+    if (decision.choice !== "deny" || decision.halt || outcome || turn) return undefined;
+    turn = { continued: true };
+    return decision.message;
+  }
+
+  function onceIdle(ctx, act) {
+    const current = turn;
+    setTimeout(safely(() => turn && turn === current && ctx.isIdle() && act()), IDLE_WAIT).unref();
+  }
+
+  on("session_start", (_, ctx) => {
+    started = safely(send)("SessionStart", ctx, {});
+  });
+  on("session_info_changed", (_, ctx) => void safely(send)("Note", ctx, {}));
+  on("session_shutdown", async ({ reason }, ctx) => {
+    // "quit" is also the reason when the terminal hangs up.
+    if (reason !== "reload") safely(send)("SessionEnd", ctx, { userExit: ["new", "resume", "fork"].includes(reason) });
+    await drain();
+  });
+
+  // Only here can a prompt be kept out of the conversation.
+  on("input", async ({ text }, ctx) => {
+    if (turn?.continued && ctx.isIdle()) return undefined;
+    const decision = await begin(ctx, text);
+    if (blocks(decision)) {
+      await safely(() => ctx.ui.notify(decision.message, "error"))();
+      return { action: "handled", handled: true }; // forks read the second
+    }
+    // Another extension may take the input, or Pi may have no model to run it.
+    onceIdle(ctx, () => {
+      if (turn.ran) return undefined;
+      turn = undefined;
+      return send("Idle", ctx, {});
+    });
+    return undefined;
+  });
+  on("before_agent_start", async ({ prompt }, ctx) => {
+    if (!turn) await begin(ctx, prompt);
+    turn ??= {};
+    turn.ran = true;
+    const content = joinTexts([(await started)?.context, turn.context]);
+    started = turn.context = undefined;
+    return content ? { message: { customType: "nodbar", content, display: false } } : undefined;
+  });
+  on("agent_start", async (_, ctx) => {
+    if (!turn) await begin(ctx);
+  });
+
+  on("tool_call", async ({ toolName: name, toolCallId: id, input }, ctx) => {
+    const call = { tool: { name, id, input } };
+    calls.set(id, call);
+    const decision = await send("PreToolUse", ctx, { tool: call.tool }, ctx.signal);
+    if (blocks(decision)) return { block: true, reason: decision.message };
+    call.context = decision.context;
+    replaceInput(input, decision.input);
+    return undefined;
+  });
+  on("tool_result", async ({ toolName: name, toolCallId: id, input, content, isError }, ctx) => {
+    const call = calls.get(id);
+    calls.delete(id);
+    const tool = { name, id, input, output: textOf(content), result: isError ? "failed" : "passed" };
+    const decision = await send("PostToolUse", ctx, { tool }, ctx.signal);
+    const text = joinTexts([call?.context, decision.context, decision.choice === "deny" && decision.message]);
+    return text ? { content: [...content, { type: "text", text }] } : undefined;
+  });
+  // A call that was blocked gets no tool_result.
+  on("tool_execution_end", ({ toolCallId }, ctx) => {
+    const call = calls.get(toolCallId);
+    if (calls.delete(toolCallId)) safely(send)("PostToolUse", ctx, { tool: { ...call.tool, result: "refused" } });
+  });
+
+  // Pi asks nothing itself, but other extensions put up dialogs.
+  on("ui_prompt_start", ({ title }, ctx) => void safely(send)("Waiting", ctx, { message: title }));
+  on("ui_prompt_end", (_, ctx) => void safely(send)("Working", ctx, {}));
+
+  // agent_end is not the end: a retry or a queued message may follow. Older
+  // versions and forks have nothing later, so there the turn ends once Pi is idle.
+  on("agent_end", ({ messages }, ctx) => {
+    if (turn) turn.last = messages.findLast((message) => message.role === "assistant");
+    onceIdle(ctx, async () => {
+      const more = await finish(ctx);
+      if (more) pi.sendUserMessage(more);
+    });
+  });
+  on("agent_before_settle", async (event, ctx) => {
+    const content = !event.continue && (await finish(ctx));
+    if (!content) return undefined;
+    return { entries: [...event.entries, { type: "custom_message", customType: "nodbar", content, display: true }], continue: true };
+  });
+  on("agent_settled", ({ aborted }, ctx) => void safely(finish)(ctx, aborted));
+}
