@@ -15,10 +15,6 @@ var _ = register(Agent{
 		Keep:   []string{"--settings-file=", "--ide", "--no-ide", "--notifications", "--no-notifications", "--no-remote-control-terminal"},
 	},
 	Source: "`amp plugins show-docs` of @ampcode/cli 0.0.1790142911",
-	Limits: []string{
-		"Amp runs a turn only against its own service. Its plugin runtime has loaded the plugin and run its session start, and no more.",
-		"Amp's own approval prompt shows as waiting, and is answered in the terminal. A held tool that gets no answer goes on to Amp's own rules.",
-	},
 })
 
 func ampToolName(vendor string) string {

@@ -43,11 +43,6 @@ var _ = register(Agent{
 	Trails:  copilotTrails,
 	Source:  "GitHub's Copilot hooks reference, checked against @github/copilot 1.0.102",
 	RunWith: "1.0.102",
-	Limits: []string{
-		"A session has no row until its first prompt.",
-		"Copilot's own prompt shows as waiting, and is answered in the terminal, as are plans.",
-		"Answers to questions reach the model as the reason for refusing its form.",
-	},
 })
 
 func copilotFiles(w Wiring) []File {

@@ -37,12 +37,6 @@ var _ = register(Agent{
 	Trails:  func(s SessionRef) []Trail { return lineTrail(s.Transcript, geminiLine) },
 	Source:  "docs/hooks/reference.md and the code of @google/gemini-cli 0.72.0",
 	RunWith: "0.72.0",
-	Limits: []string{
-		"Allow lets a held tool go on to Gemini's own prompt, which no hook can answer. To be asked only once, run Gemini with `--yolo`; a held tool that gets no answer then runs.",
-		"After a Yes in the terminal, the row waits until the tool has ended.",
-		"Answers to questions reach the model as the reason for refusing its form. Plans are answered in the terminal.",
-		"Gemini runs no hooks in a folder that it does not trust.",
-	},
 })
 
 // geminiFiles names each hook, or Gemini would show its whole command while it runs.

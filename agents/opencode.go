@@ -21,9 +21,4 @@ var _ = register(Agent{
 	},
 	Source:  "@opencode-ai/plugin 1.19.3 and @opencode-ai/sdk 1.19.5",
 	RunWith: "1.19.5",
-	Limits: []string{
-		"A session has no row until its first prompt.",
-		"Denying one request also denies the session's other open requests.",
-		"A plan arrives as a yes-or-no question, and a refused question carries no message.",
-	},
 })

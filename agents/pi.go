@@ -25,9 +25,4 @@ var _ = register(Agent{
 	},
 	Source:  "docs/extensions.md and the type declarations of @earendil-works/pi-coding-agent 1.10.0",
 	RunWith: "1.10.0",
-	Limits: []string{
-		"Pi never asks for permission, so a held tool that gets no answer runs.",
-		"Another extension's dialog shows as waiting, and is answered in the terminal.",
-		"Pi renames its process, which can hide its launch flags from a resume record.",
-	},
 })

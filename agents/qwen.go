@@ -45,11 +45,6 @@ var _ = register(Agent{
 	Trails:  func(s SessionRef) []Trail { return lineTrail(s.Transcript, qwenLine) },
 	Source:  "docs/features/hooks.md and the code of @qwen-code/qwen-code 0.24.4",
 	RunWith: "0.24.4",
-	Limits: []string{
-		"A request can be answered for 55 seconds, and then only in the terminal.",
-		"Answers to questions reach the model as the reason for refusing its form. A plan can be sent back, but is approved only in the terminal.",
-		"A hook's modified input counts only together with an approval of a request.",
-	},
 })
 
 type qwenDialect struct{}
