@@ -92,22 +92,25 @@ func (tomlFormat) insert(src text, parent, child *Node) []text {
 	if isTable(child) {
 		return []text{appendSections(src, tomlSections(prefix+bareKey(child.Key), child))}
 	}
-	line := tomlFlow.renderEntry(parent, child, "")
+	return []text{addPair(src, parent, tomlFlow.renderEntry(parent, child, ""))}
+}
+
+func addPair(src text, parent *Node, line string) text {
 	// Join the last line that is under the table's own header, or that names it by a dotted key.
 	for _, s := range slices.Backward(statementsBelow(parent)) {
 		for table := parent; table != nil; table = table.parent {
 			if s.table == table {
-				return []text{src.addLines(s.end, src.indent(s.start)+tomlKeys(table, parent)+line)}
+				return src.addLines(s.end, src.indent(s.start)+tomlKeys(table, parent)+line)
 			}
 		}
 	}
 	switch {
-	case parent.parent != nil:
-		return []text{appendSections(src, "["+name+"]\n"+line)}
+	case parent.parent != nil: // it has only sub-tables, and a header for it would outlive the line
+		return addPair(src, parent.parent, bareKey(parent.Key)+"."+line)
 	case strings.HasPrefix(string(src), "#:schema"): // editors look for it on the first line
-		return []text{src.addLines(0, line)}
+		return src.addLines(0, line)
 	}
-	return []text{src.put(0, 0, line+"\n")}
+	return src.put(0, 0, line+"\n")
 }
 
 func (f tomlFormat) replace(src text, old, value *Node) []text {

@@ -43,10 +43,6 @@ func (f yamlFormat) insert(src text, parent, child *Node) []text {
 		}
 		return []text{inline}
 	}
-	own := parent.Items
-	for len(own) > 0 && own[0].entry < parent.start {
-		own = own[1:] // merged in from an anchor
-	}
 	indent := strings.Repeat(" ", parent.start-src.lineStart(parent.start))
 	lines := indent + yamlEntry(parent.Kind, child, indent)
 	// The lines after a block scalar may be part of its value, whatever they look like.
@@ -60,8 +56,8 @@ func (f yamlFormat) insert(src text, parent, child *Node) []text {
 		candidates = append(candidates, src.addLines(i, lines))
 	}
 	// A block scalar with no final newline must stay last.
-	if parent.Kind == Map && len(own) > 0 {
-		at := src.lineStart(own[len(own)-1].entry)
+	if parent.Kind == Map {
+		at := src.lineStart(parent.Items[len(parent.Items)-1].entry)
 		candidates = append(candidates, src.put(at, at, lines+"\n"))
 	}
 	return candidates

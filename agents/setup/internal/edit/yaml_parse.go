@@ -137,7 +137,7 @@ func (r yamlReader) place(y *yaml.Node, entry, slot, limit int, inFlow bool) *No
 		if n.Kind == Map {
 			item.Key = key.Value
 			if key.Tag == "!!merge" {
-				merged = mergedEntries(borrow(y.Content[i*step+1], 0))
+				merged = mergedEntries(borrow(y.Content[i*step+1], at))
 			}
 		}
 	}
