@@ -1,0 +1,115 @@
+// Package history is the activity feed: prompts, tools, finishes and decisions.
+// It is two files of JSON lines; when the newer is full it replaces the older.
+package history
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/nodbar/nodbar/agents/shell"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+const (
+	version = 1
+	// MaxFile is the size at which the newer file becomes the older.
+	MaxFile = 1 << 20
+)
+
+// Kind is what an entry tells of.
+type Kind string
+
+// The kinds of entry.
+const (
+	Prompt   Kind = "prompt"
+	Tool     Kind = "tool"
+	Finish   Kind = "finish"
+	Decision Kind = "decision"
+	Clash    Kind = "clash"
+)
+
+// The results of a decision, other than a choice.
+const (
+	NoAnswer = "no answer"
+	TooLate  = "denied too late"
+)
+
+// Entry is one line of the feed. It never holds an agent's own session id.
+type Entry struct {
+	V       int       `json:"v"`
+	At      time.Time `json:"at"`
+	Kind    Kind      `json:"kind"`
+	Session string    `json:"session"`
+	Agent   string    `json:"agent"`
+	Project string    `json:"project,omitempty"`
+	Host    string    `json:"host,omitempty"`
+	Text    string    `json:"text,omitempty"`
+	// Result is a turn's outcome, or a decision's choice.
+	Result string `json:"result,omitempty"`
+	// By is who or which rule decided.
+	By string `json:"by,omitempty"`
+}
+
+func newer() string { return home.Path("history.jsonl") }
+func older() string { return home.Path("history.1.jsonl") }
+
+// Append adds entries, with their secrets masked. Only the listener calls it.
+func Append(entries []Entry) error {
+	if info, err := os.Stat(newer()); err == nil && info.Size() >= MaxFile {
+		if err := os.Rename(newer(), older()); err != nil {
+			return err
+		}
+	}
+	file, err := os.OpenFile(newer(), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	var lines bytes.Buffer
+	if torn(file) {
+		lines.WriteByte('\n')
+	}
+	encoder := json.NewEncoder(&lines)
+	for _, entry := range entries {
+		entry.V, entry.Text, entry.By = version, shell.Mask(entry.Text), shell.Mask(entry.By)
+		if err := encoder.Encode(entry); err != nil {
+			return err
+		}
+	}
+	_, err = file.Write(lines.Bytes())
+	return err
+}
+
+// torn reports whether a full disk or a crash left the last line unfinished.
+func torn(file *os.File) bool {
+	info, err := file.Stat()
+	if err != nil || info.Size() == 0 {
+		return false
+	}
+	var last [1]byte
+	_, err = file.ReadAt(last[:], info.Size()-1)
+	return err == nil && last[0] != '\n'
+}
+
+// Read gives the feed, oldest first. Unfinished lines are passed over.
+func Read() ([]Entry, error) {
+	entries := []Entry{}
+	for _, path := range []string{older(), newer()} {
+		data, err := os.ReadFile(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("reading the history: %w", err)
+		}
+		for line := range bytes.Lines(data) {
+			var entry Entry
+			if json.Unmarshal(line, &entry) == nil && entry.V != 0 {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return entries, nil
+}

@@ -1,0 +1,103 @@
+package state
+
+import (
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/history"
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/rules"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// Effect is something that the state's owner must do after an input.
+type Effect interface{ effect() }
+
+type (
+	// Hold keeps a request's hook waiting. A Release follows, exactly once.
+	Hold struct{ Request string }
+	// Release lets a hook go, with an answer or with no opinion.
+	Release struct {
+		Request  string
+		Decision agents.Decision
+	}
+	// Timer applies Input after a while. It replaces a timer of the same name;
+	// with no Input it only cancels that.
+	Timer struct {
+		Name  string
+		After time.Duration
+		Input Input
+	}
+	// Changed says that a session should be saved, and its processes and files watched.
+	Changed struct{ Key string }
+	// Removed says that a session is gone.
+	Removed struct{ Key string }
+	// Locate asks for a Located input: the clients that might show this session.
+	Locate struct {
+		Key, Agent string
+		// Prompted says that someone has just typed this session's first prompt.
+		Prompted bool
+	}
+	// IfAlive applies Input if the process is alive.
+	IfAlive struct {
+		Process proc.ID
+		Input   Input
+	}
+	// Log adds to the history.
+	Log struct{ Entry history.Entry }
+	// SaveRecords, SaveRules and SaveMemory each replace a stored file.
+	SaveRecords struct{ Records []wire.Record }
+	SaveRules   struct{ Rules rules.Set }
+	SaveMemory  struct{ Memory Memory }
+	// Done says in words what a command did.
+	Done struct{ Text string }
+)
+
+func (Hold) effect()        {}
+func (Release) effect()     {}
+func (Timer) effect()       {}
+func (Changed) effect()     {}
+func (Removed) effect()     {}
+func (Locate) effect()      {}
+func (IfAlive) effect()     {}
+func (Log) effect()         {}
+func (SaveRecords) effect() {}
+func (SaveRules) effect()   {}
+func (SaveMemory) effect()  {}
+func (Done) effect()        {}
+
+// later is an input that the state sends to itself.
+type later func(*State)
+
+func (f later) apply(s *State) error {
+	f(s)
+	return nil
+}
+
+func (s *State) after(name string, wait time.Duration, then later) {
+	s.emit(Timer{Name: name, After: wait, Input: then})
+}
+
+// afterFor is after, for something that is done only if the session still lives.
+func (s *State) afterFor(session *Session, name string, wait time.Duration, then func(*State)) {
+	s.after(session.Key+"/"+name, wait, func(s *State) {
+		if s.sessions[session.Key] == session {
+			then(s)
+			s.changed(session)
+		}
+	})
+}
+
+func (s *State) changed(session *Session) {
+	if s.sessions[session.Key] == session {
+		s.emit(Changed{session.Key})
+	}
+}
+
+func (s *State) log(session *Session, entry history.Entry) {
+	if entry.At.IsZero() {
+		entry.At = s.now.Wall
+	}
+	entry.Session, entry.Agent, entry.Project = session.Key, session.Agent, session.Project
+	s.emit(Log{entry})
+}

@@ -1,0 +1,36 @@
+package state
+
+import "github.com/nodbar/nodbar/listener/wire"
+
+// Focused says whether the user is looking at a session's terminal.
+type Focused struct {
+	Key   string
+	Focus wire.Focus
+}
+
+func (in Focused) apply(s *State) error {
+	row := s.sessions[in.Key]
+	if row == nil {
+		return nil
+	}
+	row.focus = in.Focus
+	if in.Focus == wire.Here {
+		s.markRead(row)
+	}
+	for _, request := range s.openRequests() {
+		if s.root(request.session) == row {
+			s.reconsider(request)
+		}
+	}
+	return nil
+}
+
+// recheckFocus forgets where the user was, now that there is news.
+func (s *State) recheckFocus(session *Session) { s.root(session).focus = wire.Unchecked }
+
+func (s *State) markRead(session *Session) {
+	if session.Turn.Unread {
+		session.Turn.Unread = false
+		s.changed(session)
+	}
+}

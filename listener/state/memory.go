@@ -1,0 +1,73 @@
+package state
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nodbar/nodbar/listener/rules"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+const maxRecent = 12
+
+// Memory is what outlasts sessions, apart from records and rules.
+type Memory struct {
+	PausedUntil   time.Time            `json:"pausedUntil,omitzero"`
+	MutedProjects []string             `json:"mutedProjects,omitempty"`
+	Recent        []wire.Project       `json:"recent,omitempty"`
+	Heard         map[string]time.Time `json:"heard,omitempty"`
+}
+
+// Stored is the content of the files that the Save effects replace.
+type Stored struct {
+	Memory  Memory
+	Records []wire.Record
+	Rules   rules.Set
+}
+
+func (s *State) restore(stored Stored) {
+	s.memory, s.rules = stored.Memory, stored.Rules
+	if s.memory.Heard == nil {
+		s.memory.Heard = map[string]time.Time{}
+	}
+	for _, record := range stored.Records {
+		s.records[record.ID] = record
+	}
+	s.wakeAfterPause()
+}
+
+// saveMemory hands out a copy. The lists are replaced, never changed, so they can be shared.
+func (s *State) saveMemory() {
+	memory := s.memory
+	memory.Heard = maps.Clone(memory.Heard)
+	s.emit(SaveMemory{memory})
+}
+
+func (s *State) rememberProject(session *Session) {
+	project := wire.Project{Agent: session.Agent, Dir: session.Project, Home: session.Home}
+	if session.Parent != "" || project.Dir == "" {
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(s.memory.Recent), func(p wire.Project) bool { return p == project })
+	s.memory.Recent = append([]wire.Project{project}, others[:min(len(others), maxRecent-1)]...)
+	s.saveMemory()
+}
+
+func (s *State) paused() bool { return s.now.Wall.Before(s.memory.PausedUntil) }
+
+func (s *State) wakeAfterPause() {
+	if !s.memory.PausedUntil.IsZero() {
+		s.after("pause", s.memory.PausedUntil.Sub(s.now.Wall), func(s *State) {
+			s.memory.PausedUntil = time.Time{}
+			s.saveMemory()
+		})
+	}
+}
+
+func (s *State) muted(session *Session) bool {
+	return session.Muted || slices.ContainsFunc(s.memory.MutedProjects, func(dir string) bool {
+		return session.Project == dir || strings.HasPrefix(session.Project, dir+"/")
+	})
+}

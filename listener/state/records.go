@@ -1,0 +1,95 @@
+package state
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+const (
+	// paneGrace tells a closed pane from a terminal that is quitting: the
+	// terminal of a closed pane still lives this much later.
+	paneGrace  = 5 * time.Second
+	maxRecords = 100
+)
+
+func (s *State) resumes(agent string) bool {
+	toggles := s.settings.Agents[agent]
+	return toggles.Resume && !toggles.Silent
+}
+
+// keepRecord saves how to resume a session that has had a turn.
+func (s *State) keepRecord(session *Session) {
+	old, had := s.records[session.Key]
+	if !s.resumes(session.Agent) || session.Script || session.Parent != "" || session.Project == "" ||
+		!agents.ValidSessionID(session.ID) || !had && session.Turn.Phase == wire.Idle {
+		return
+	}
+	title := cmp.Or(session.Renamed, session.Title.Text, old.Title)
+	if had && old.Title == title && old.Boot == s.boot && old.Place.Process == session.Place.Process {
+		return
+	}
+	if agent, err := agents.Find(session.Agent); err != nil || agent.Launch.Resume == nil {
+		return
+	}
+	// One terminal resumes one session: the newest.
+	maps.DeleteFunc(s.records, func(key string, other wire.Record) bool {
+		return session.inTerminal() && other.Boot == s.boot && other.Place.ID == session.Place.ID &&
+			other.Place.Owner == session.Place.Owner && other.Place.Owner.PID != 0 && s.sessions[key] == nil
+	})
+	s.records[session.Key] = wire.Record{
+		ID: session.Key, Agent: session.Agent, SessionID: session.ID, Title: title, Dir: session.Project,
+		Home: session.Home, Flags: session.Flags, At: s.now.Wall, Place: session.Place, Boot: s.boot,
+	}
+	list := s.recordList()
+	for _, stale := range list[min(len(list), maxRecords):] {
+		delete(s.records, stale.ID)
+	}
+	s.emit(SaveRecords{list[:min(len(list), maxRecords)]})
+}
+
+func (s *State) dropRecord(key string) {
+	if _, ok := s.records[key]; ok {
+		delete(s.records, key)
+		s.emit(SaveRecords{s.recordList()})
+	}
+}
+
+// dropRecordIfPaneClosed drops an ended session's record if its terminal lives on.
+func (s *State) dropRecordIfPaneClosed(key string) {
+	record, ok := s.records[key]
+	if !ok || record.Boot != s.boot || record.Place.Owner.PID == 0 {
+		return
+	}
+	s.emit(Timer{Name: key + "/record", After: paneGrace, Input: later(func(s *State) {
+		s.emit(IfAlive{record.Place.Owner, later(func(s *State) {
+			if s.sessions[key] == nil && s.records[key].Place.Process == record.Place.Process {
+				s.dropRecord(key)
+			}
+		})})
+	})})
+}
+
+// syncRecords follows the toggles: switching off purges, and switching on
+// records the sessions that are live.
+func (s *State) syncRecords() {
+	for _, record := range s.recordList() {
+		if !s.resumes(record.Agent) {
+			s.dropRecord(record.ID)
+		}
+	}
+	for _, session := range sorted(s.sessions) {
+		s.keepRecord(session)
+	}
+}
+
+func (s *State) recordList() []wire.Record {
+	return slices.SortedFunc(maps.Values(s.records), func(a, b wire.Record) int {
+		return cmp.Or(b.At.Compare(a.At), strings.Compare(a.ID, b.ID))
+	})
+}

@@ -1,0 +1,149 @@
+package state
+
+import (
+	"slices"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/history"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// Reported is an event from a hook.
+type Reported struct {
+	Report wire.Report
+	Origin Origin
+	// Request is a fresh id, for the request that the event may carry.
+	Request string
+	// Listening says that the hook can wait for an answer. One from the spool can't.
+	Listening bool
+	// Past marks an event from before the app started.
+	Past bool
+}
+
+func (in Reported) apply(s *State) error {
+	report, event := in.Report, in.Report.Event
+	session := s.sessions[report.Key]
+	if event.Kind == agents.SessionEnd && event.Subagent == "" {
+		s.sessionEnded(session, report)
+		return nil
+	}
+	if session == nil {
+		if tick, ended := s.ended[report.Key]; ended && report.Tick <= tick && !(in.Listening && event.Kind == agents.Ask) {
+			return nil
+		}
+		session = &Session{Key: report.Key, Agent: report.Agent, ID: event.SessionID, Home: report.Home, Tick: report.Tick}
+		session.Turn = Turn{Phase: wire.Idle, Since: s.now.wallOf(report.Tick)}
+		if err := s.add(session); err != nil {
+			return err
+		}
+		s.place(session, in.Origin)
+	} else if moved(session, in.Origin) && report.Tick > session.Tick && event.Subagent == "" {
+		s.place(session, in.Origin)
+	}
+	if slices.Contains(session.Heard[:], report.Tick) {
+		return nil
+	}
+	copy(session.Heard[1:], session.Heard[:])
+	session.Heard[0] = report.Tick
+	s.memory.Heard[report.Agent] = s.now.wallOf(report.Tick)
+
+	first := event.Kind == agents.Prompt && session.Turn.Phase == wire.Idle
+	s.learn(session, event)
+	s.advance(session, heard{Event: event, tick: report.Tick, past: in.Past})
+	if event.Request != nil {
+		s.open(session, in)
+	}
+	if session.unbound() && (event.Kind == agents.Prompt || event.Kind == agents.SessionStart || session.Clients == nil) {
+		s.emit(Locate{Key: session.Key, Agent: session.Agent, Prompted: first && !in.Past})
+	}
+	if event.Kind == agents.Prompt && event.Subagent == "" {
+		s.rememberProject(session)
+	}
+	s.keepRecord(session)
+	s.expireLater(session)
+	s.changed(session)
+	return nil
+}
+
+// moved reports whether a session's hooks now come from another process, as after a resume.
+func moved(session *Session, origin Origin) bool {
+	if origin.Server.PID != 0 {
+		return origin.Server != session.Server
+	}
+	return origin.Place.Process != session.Place.Process && origin.Place.Process.PID != 0
+}
+
+func (s *State) sessionEnded(session *Session, report wire.Report) {
+	switch {
+	case session == nil:
+		s.bury(report.Key, report.Tick)
+	case report.Tick < session.Tick:
+		return // it has been resumed since
+	default:
+		s.end(session, report.Tick)
+	}
+	if report.Event.UserExit {
+		s.dropRecord(report.Key)
+	} else {
+		s.dropRecordIfPaneClosed(report.Key)
+	}
+}
+
+// learn takes from an event what holds whatever its age.
+func (s *State) learn(session *Session, event agents.Event) {
+	if session.Project == "" {
+		session.Project, session.Cwd = event.Cwd, event.Cwd
+		if record, ok := s.records[session.Key]; ok {
+			session.Project = record.Dir
+		}
+	}
+	if event.Subagent != "" {
+		return
+	}
+	if event.Transcript != "" {
+		session.Transcript = event.Transcript
+	}
+	if title := event.Title; title.Text != "" && (title.Rank > session.Title.Rank || title.Rank == session.Title.Rank && title.Rank != agents.FromPrompt) {
+		session.Title = title
+	}
+	if !event.Began.IsZero() && !event.Began.Equal(session.Began) {
+		session.Began = event.Began
+		if session.unbound() {
+			s.emit(Locate{Key: session.Key, Agent: session.Agent})
+		}
+	}
+}
+
+// Traced is evidence from one of the agent's own files.
+type Traced struct {
+	Key   string
+	Event agents.Event
+	Tick  time.Duration
+	Past  bool
+}
+
+func (in Traced) apply(s *State) error {
+	session := s.sessions[in.Key]
+	if session == nil {
+		return nil
+	}
+	s.learn(session, in.Event)
+	s.advance(session, heard{Event: in.Event, tick: in.Tick, traced: true, past: in.Past})
+	s.keepRecord(session)
+	s.expireLater(session)
+	s.changed(session)
+	return nil
+}
+
+// heard is an event with where it stands in time, and how it came.
+type heard struct {
+	agents.Event
+	tick   time.Duration
+	traced bool // from a file, not a hook
+	past   bool
+}
+
+func (s *State) logEvent(session *Session, event heard, kind history.Kind, text string) {
+	s.log(session, history.Entry{At: s.now.wallOf(event.tick), Kind: kind, Text: text})
+}

@@ -1,0 +1,145 @@
+package state
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// Scripted is a line from any script.
+type Scripted struct {
+	Status wire.Status
+	// Origin is that of the line's pid, if it has one.
+	Origin Origin
+}
+
+func (in Scripted) apply(s *State) error {
+	line := in.Status
+	if err := checkStatus(line); err != nil {
+		return err
+	}
+	in.Origin.Place.ID = agents.OneLine(line.TerminalID, 200)
+	session, err := s.scriptSession(wire.Key("terminal", line.TerminalID), in.Origin)
+	if err != nil {
+		return err
+	}
+	if title := agents.OneLine(line.Title, 80); title != "" {
+		session.Title = agents.Title{Text: title, Rank: agents.Generated}
+	}
+	// A line without a time is the newest. So is any line after one from the
+	// future, or a script with a wrong clock would freeze its row.
+	wall := float64(s.now.Wall.UnixMicro()) / 1e6
+	if line.At == 0 || line.At >= session.At || session.At > wall+365*24*3600 {
+		session.At = cmp.Or(line.At, session.At)
+		session.Agent = agents.OneLine(cmp.Or(line.Agent, session.Agent), 40)
+		session.Cwd = cmp.Or(line.Cwd, session.Cwd)
+		session.Project = session.Cwd
+		s.takeLine(session, line)
+	}
+	s.expireLater(session)
+	s.changed(session)
+	return nil
+}
+
+func checkStatus(line wire.Status) error {
+	switch {
+	case line.Event == "":
+		return errors.New(`the line has no "event" and no "method"`)
+	case !slices.Contains([]wire.State{wire.Idle, wire.Running, wire.NeedsInput, wire.Finished}, line.Event):
+		return fmt.Errorf("unknown event %q: use idle, running, needsInput or finished", agents.OneLine(string(line.Event), 40))
+	case line.TerminalID == "":
+		return errors.New(`the line has no "terminalId"`)
+	case !slices.Contains([]agents.Outcome{"", agents.Success, agents.Errors, agents.Failed, agents.Interrupted}, line.Outcome):
+		return fmt.Errorf("unknown outcome %q: use success, errors, failed or interrupted", agents.OneLine(string(line.Outcome), 40))
+	case len(line.Cwd) > 4096:
+		return errors.New(`"cwd" is longer than 4096 bytes`)
+	}
+	return nil
+}
+
+func (s *State) scriptSession(key string, origin Origin) (*Session, error) {
+	session := s.sessions[key]
+	if session == nil {
+		session = &Session{Key: key, Agent: "script", Script: true, Tick: s.now.Tick, Turn: Turn{Phase: wire.Idle, Since: s.now.Wall}}
+		if err := s.add(session); err != nil {
+			return nil, err
+		}
+		s.place(session, origin)
+	} else if moved(session, origin) {
+		s.place(session, origin)
+	}
+	return session, nil
+}
+
+func (s *State) takeLine(session *Session, line wire.Status) {
+	turn := &session.Turn
+	event := heard{Event: agents.Event{Summary: agents.Summarize(line.Summary), Outcome: line.Outcome}, tick: s.now.Tick}
+	if turn.Phase != wire.Running && (line.Event == wire.Running || line.Event == wire.NeedsInput) {
+		s.begin(session, event.tick)
+		turn.Start = event.tick
+	}
+	session.Tick = event.tick
+	switch line.Event {
+	case wire.Idle:
+		if turn.Phase != wire.Idle {
+			*turn = Turn{Phase: wire.Idle, Since: s.now.Wall}
+		}
+	case wire.Running:
+		s.clearPrompt(session)
+		turn.Detail = agents.OneLine(line.ToolDetail, 120)
+	case wire.NeedsInput:
+		if turn.Prompt == nil {
+			s.showPrompt(session, event)
+		}
+	case wire.Finished:
+		if turn.Phase == wire.Finished {
+			turn.Start, turn.Took, turn.Summary = 0, 0, ""
+		}
+		if line.Outcome == "" && line.ExitCode != nil && *line.ExitCode != 0 {
+			event.Outcome = agents.Failed
+		}
+		s.finish(session, event)
+		if line.ExitCode != nil {
+			turn.ExitCode = *line.ExitCode
+		}
+	}
+}
+
+// Pushed is a script's request, which is held until it is answered or Wait is over.
+type Pushed struct {
+	Source, SessionID, Cwd string
+	Origin                 Origin
+	Tool                   *agents.Tool
+	Request                agents.Request
+	ID                     string // a fresh one
+	Wait                   time.Duration
+}
+
+func (in Pushed) apply(s *State) error {
+	session, err := s.scriptSession(wire.Key("push", in.Source, in.SessionID), in.Origin)
+	if err != nil {
+		return err
+	}
+	if len(session.Requests) >= MaxRequestsPerSession {
+		return fmt.Errorf("this session already has %d open requests, which is the limit", MaxRequestsPerSession)
+	}
+	session.Agent, session.ID, session.Cwd, session.Project = in.Source, in.SessionID, in.Cwd, in.Cwd
+	session.Tick = s.now.Tick
+	request := &Request{
+		ID: in.ID, Request: in.Request, Tool: in.Tool.Name, Detail: in.Tool.Detail, Cwd: in.Cwd,
+		Tick: s.now.Tick, Since: s.now.Wall, Fleeting: true, session: session,
+	}
+	s.insert(request)
+	s.hold(request)
+	if !s.answerByRule(request) {
+		s.limitHold(request, in.Wait)
+	}
+	s.expireLater(session)
+	s.changed(session)
+	return nil
+}

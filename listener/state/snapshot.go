@@ -1,0 +1,104 @@
+package state
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// Snapshot is what is true now. It shares nothing that Apply will change.
+func (s *State) Snapshot() *wire.Snapshot {
+	snapshot := &wire.Snapshot{
+		Sessions: make([]wire.Session, 0, len(s.sessions)), Requests: make([]wire.Request, 0, len(s.requests)),
+		Records: s.recordList(), Recent: s.memory.Recent, Heard: maps.Clone(s.memory.Heard),
+		PausedUntil: s.memory.PausedUntil, MutedProjects: s.memory.MutedProjects,
+	}
+	for _, source := range slices.Sorted(maps.Keys(s.problems)) {
+		snapshot.Problems = append(snapshot.Problems, s.problems[source]...)
+	}
+	rowOf := s.rows()
+	oldest := map[*Session]*Request{}
+	for _, request := range s.openRequests() {
+		row := rowOf(request.session)
+		snapshot.Requests = append(snapshot.Requests, request.view(row))
+		if oldest[row] == nil {
+			oldest[row] = request
+		}
+	}
+	for _, session := range s.sessions {
+		if rowOf(session) == session {
+			snapshot.Sessions = append(snapshot.Sessions, s.row(session, oldest[session]))
+		}
+	}
+	wire.SortSessions(snapshot.Sessions)
+	return snapshot
+}
+
+// rows tells on whose row a session shows. A terminal has one row: of the
+// sessions in it that no other agent started, the one that was heard last.
+func (s *State) rows() func(*Session) *Session {
+	shown := make(map[string]*Session, len(s.sessions))
+	for _, session := range s.sessions {
+		if !session.inTerminal() || s.root(session) != session {
+			continue
+		}
+		other := shown[session.Place.ID]
+		if other == nil || cmp.Or(cmp.Compare(session.Tick, other.Tick), cmp.Compare(session.Key, other.Key)) > 0 {
+			shown[session.Place.ID] = session
+		}
+	}
+	return func(session *Session) *Session {
+		if session = s.root(session); session.inTerminal() {
+			return cmp.Or(shown[session.Place.ID], session)
+		}
+		return session
+	}
+}
+
+func (s *State) row(session *Session, request *Request) wire.Session {
+	turn := &session.Turn
+	row := wire.Session{
+		ID: session.Key, TerminalID: session.Place.ID, Agent: session.Agent, SessionID: session.ID,
+		State: turn.Phase, Title: cmp.Or(session.Renamed, session.Title.Text), Cwd: session.Cwd, Project: session.Project,
+		ToolDetail: turn.Detail, Since: turn.Since, Finishes: session.Finishes, Renamed: session.Renamed != "",
+		Muted: s.muted(session), Focus: session.focus, Script: session.Script, Place: session.Place,
+	}
+	if clash := session.Clash; clash != nil && s.sessions[clash.Session] != nil {
+		row.Clash = clash
+	}
+	if session.Answer != nil {
+		row.Answer = new(session.Answer.Answered)
+	}
+	switch {
+	case request != nil:
+		row.State, row.Since, row.ToolDetail = wire.NeedsInput, request.Since, request.Detail
+	case turn.Prompt != nil:
+		row.State, row.Since, row.Summary = wire.NeedsInput, turn.Prompt.Since, turn.Prompt.Text
+	case turn.Phase == wire.Finished:
+		row.Outcome, row.ExitCode, row.Summary = turn.Outcome, turn.ExitCode, turn.Summary
+		row.Unread, row.Past, row.Background, row.TurnSeconds = turn.Unread, turn.Past, turn.Background, turn.Took.Seconds()
+		if !session.Script {
+			row.Evidence = &wire.Evidence{FilesChanged: len(turn.Files), Tests: cmp.Or(turn.Tests, wire.TestsNotRun)}
+		}
+	}
+	return row
+}
+
+func (r *Request) view(row *Session) wire.Request {
+	view := wire.Request{
+		ID: r.ID, Session: row.Key, Kind: r.Kind, Tool: r.Tool, Detail: r.Detail, Reason: r.Reason,
+		Questions: append([]agents.Question{}, r.Questions...), Choices: []agents.Choice{}, Answerable: r.held,
+		Text: r.Text, Format: r.Format, Cut: r.Cut, Grants: r.Grants, Escalated: r.Escalated,
+		Hiding: r.held && r.hiding(), Cwd: r.Cwd, Since: r.Since,
+	}
+	for i, question := range view.Questions {
+		view.Questions[i].Options = append([]agents.Option{}, question.Options...)
+	}
+	if r.held {
+		view.Choices = append(view.Choices, r.Choices...)
+	}
+	return view
+}

@@ -1,0 +1,127 @@
+// Package state is the session state machine. Apply does no I/O and reads no
+// clock: the same inputs at the same times give the same state and effects.
+// It changes the state in place, so that an event costs the same however many
+// sessions there are.
+package state
+
+import (
+	"time"
+
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/rules"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// Limits, far above real use, that keep a runaway script from filling memory.
+const (
+	MaxSessions           = 10000
+	MaxRequestsPerSession = 64
+)
+
+// Now is the moment of an input. Tick orders events; Wall is only shown.
+type Now struct {
+	Wall time.Time
+	Tick time.Duration
+}
+
+func (n Now) wallOf(tick time.Duration) time.Time { return n.Wall.Add(tick - n.Tick) }
+
+// State is all that the listener knows. One goroutine owns it.
+type State struct {
+	boot     string
+	settings Settings
+	memory   Memory
+	rules    rules.Set
+	records  map[string]wire.Record
+	problems map[string][]wire.Problem // by who reported them
+
+	sessions map[string]*Session
+	requests map[string]*Request
+	// byProcess has the sessions that each agent process shows or runs hooks for.
+	byProcess map[proc.ID]map[string]*Session
+	// newest has the session that last appeared in each terminal.
+	newest map[string]*Session
+	// editors has the session that last edited each file.
+	editors map[string]*Session
+	// ended has the last tick of sessions that have just ended, so that a late
+	// event does not bring one back.
+	ended map[string]time.Duration
+
+	now     Now
+	effects []Effect
+}
+
+// New is the state of a listener that has heard nothing, in the given boot.
+func New(boot string) *State {
+	return &State{
+		boot:      boot,
+		settings:  Settings{HoldLimit: 120 * time.Second, BriefHold: 20 * time.Second},
+		memory:    Memory{Heard: map[string]time.Time{}},
+		records:   map[string]wire.Record{},
+		problems:  map[string][]wire.Problem{},
+		sessions:  map[string]*Session{},
+		requests:  map[string]*Request{},
+		byProcess: map[proc.ID]map[string]*Session{},
+		newest:    map[string]*Session{},
+		editors:   map[string]*Session{},
+		ended:     map[string]time.Duration{},
+	}
+}
+
+// Input is anything that happens: a hook, an exit, a timeout, a click.
+type Input interface{ apply(*State) error }
+
+// Apply takes one input, and says what must be done about it. An error refuses
+// the input.
+func (s *State) Apply(now Now, input Input) ([]Effect, error) {
+	s.now, s.effects = now, nil
+	err := input.apply(s)
+	return s.effects, err
+}
+
+func (s *State) emit(effect Effect) { s.effects = append(s.effects, effect) }
+
+// Settings are the preferences that bear on the state.
+type Settings struct {
+	// Agents has the agents whose toggles are not the zero Toggles.
+	Agents map[string]Toggles
+	// HoldLimit ends a hold that hides the agent's own prompt. BriefHold does
+	// so where it can't be told whether the user is looking at that prompt.
+	HoldLimit, BriefHold time.Duration
+}
+
+// Toggles are one agent's preferences.
+type Toggles struct{ Silent, Resume, Gate bool }
+
+func (in Settings) apply(s *State) error {
+	s.settings = in
+	for _, request := range s.openRequests() {
+		s.reconsider(request)
+	}
+	s.syncRecords()
+	return nil
+}
+
+// Problems replaces the problems that one source has reported.
+type Problems struct {
+	Source string
+	List   []wire.Problem
+}
+
+func (in Problems) apply(s *State) error {
+	s.problems[in.Source] = in.List
+	return nil
+}
+
+// Tracks reports whether a process is an agent with a live session.
+func (s *State) Tracks(process proc.ID) bool {
+	for _, session := range s.byProcess[process] {
+		if session.Guarded {
+			return true
+		}
+	}
+	return false
+}
+
+// Session gives a live session for reading, or nil.
+func (s *State) Session(key string) *Session { return s.sessions[key] }

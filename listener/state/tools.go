@@ -1,0 +1,165 @@
+package state
+
+import (
+	"slices"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/shell"
+	"github.com/nodbar/nodbar/listener/history"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+const (
+	maxCalls = 32   // recent tool calls kept per session
+	maxFiles = 2000 // edited files counted per turn, and remembered per session
+)
+
+// call is a recent tool call.
+type call struct {
+	subagent, key, id string
+	start, end        time.Duration
+	tests             bool // its result is that of a test run
+	mentionsTests     bool
+	paths             []string
+	result            agents.Result
+}
+
+// findCall finds a tool's call by its id, or else the newest open one with its key.
+func (v *Session) findCall(subagent string, tool *agents.Tool) *call {
+	for i := range slices.Backward(v.calls) {
+		c := &v.calls[i]
+		if tool.CallID != "" && c.id != "" {
+			if c.id == tool.CallID {
+				return c
+			}
+		} else if c.subagent == subagent && c.key == tool.Key && c.end == 0 {
+			return c
+		}
+	}
+	return nil
+}
+
+// trackTool gathers a turn's evidence. A call's result may come with its end,
+// or before or after it from the transcript.
+func (s *State) trackTool(session *Session, event heard) {
+	tool := event.Tool
+	if tool == nil || event.Kind != agents.ToolStart && event.Kind != agents.ToolEnd && event.Kind != agents.Note {
+		return
+	}
+	c := session.findCall(event.Subagent, tool)
+	if c == nil && tool.Name == "" {
+		return
+	}
+	if c == nil || event.Kind == agents.ToolStart && tool.CallID == "" {
+		c = session.addCall(event)
+		s.logEvent(session, event, history.Tool, tool.Detail)
+	}
+	if event.Kind == agents.ToolStart {
+		return
+	}
+	if tool.Result != agents.Unknown {
+		c.result = tool.Result
+	}
+	if c.end == 0 {
+		c.end = event.tick
+	}
+	if c.start >= session.Turn.Start {
+		s.weigh(session, c)
+	}
+}
+
+func (v *Session) addCall(event heard) *call {
+	tool := event.Tool
+	c := call{subagent: event.Subagent, key: tool.Key, id: tool.CallID, start: event.tick}
+	switch tool.Name {
+	case agents.Edit:
+		c.paths = tool.Paths
+	case agents.Bash:
+		c.tests, c.mentionsTests = testsIn(tool.Command)
+	}
+	if len(v.calls) == maxCalls {
+		v.calls = slices.Delete(v.calls, 0, 1)
+	}
+	v.calls = append(v.calls, c)
+	return &v.calls[len(v.calls)-1]
+}
+
+// testsIn reports whether a command's result is that of a test run, and
+// whether it runs tests at all, as "go test | tail" does.
+func testsIn(command string) (decides, runs bool) {
+	if len(command) > 4096 {
+		return false, false
+	}
+	if shell.RunsTests(command) {
+		return true, true
+	}
+	parts, _ := shell.Flatten(command)
+	return false, len(parts) > 1 && slices.ContainsFunc(parts, func(part shell.Command) bool {
+		return len(part.Words) > 0 && shell.RunsTests(agents.ShellJoin(append([]string{part.Words[0].Text}, part.Args()...)))
+	})
+}
+
+func (s *State) weigh(session *Session, c *call) {
+	turn := &session.Turn
+	if c.result == agents.Refused {
+		return
+	}
+	if c.result == agents.ToolFailed && c.subagent == "" {
+		turn.ToolFailed = true
+		if turn.Outcome == agents.Success {
+			turn.Outcome, turn.ExitCode = agents.Errors, 1
+		}
+	}
+	if len(c.paths) > 0 && c.result != agents.ToolFailed && c.end > turn.LastEdit {
+		turn.LastEdit, turn.Tests = c.end, wire.TestsNotRun
+	}
+	for _, path := range c.paths {
+		if c.result == agents.ToolFailed {
+			break
+		}
+		if len(turn.Files) < maxFiles && !slices.Contains(turn.Files, path) {
+			turn.Files = append(turn.Files, path)
+		}
+		s.noteEdit(s.root(session), path)
+	}
+	if c.mentionsTests && c.start >= turn.LastEdit {
+		switch {
+		case c.tests && c.result == agents.Passed:
+			turn.Tests = wire.TestsPassed
+		case c.tests && c.result == agents.ToolFailed:
+			turn.Tests = wire.TestsFailed
+		default:
+			turn.Tests = wire.TestsUnknown
+		}
+	}
+}
+
+// noteEdit warns both sessions when a file's last editor was another that still lives.
+func (s *State) noteEdit(session *Session, path string) {
+	other := s.editors[path]
+	if other == session {
+		return
+	}
+	if other != nil {
+		session.Clash = &wire.Clash{Path: path, Session: other.Key, Agent: other.Agent}
+		other.Clash = &wire.Clash{Path: path, Session: session.Key, Agent: session.Agent}
+		s.changed(other)
+		s.log(session, history.Entry{Kind: history.Clash, Text: path, By: other.Key})
+	}
+	if len(session.edited) == maxFiles {
+		if s.editors[session.edited[0]] == session {
+			delete(s.editors, session.edited[0])
+		}
+		session.edited = session.edited[1:]
+	}
+	s.editors[path], session.edited = session, append(session.edited, path)
+}
+
+func (s *State) forgetEdits(session *Session) {
+	for _, path := range session.edited {
+		if s.editors[path] == session {
+			delete(s.editors, path)
+		}
+	}
+}

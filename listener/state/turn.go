@@ -1,0 +1,226 @@
+package state
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/history"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+const (
+	// grace lets a hook overtake evidence from a file about the same moment.
+	grace = 400 * time.Millisecond
+	// sameStop is how close two Stops are when they tell of one ending.
+	sameStop = 2 * time.Second
+)
+
+// Turn is a session's current or last turn.
+type Turn struct {
+	// Phase is Idle, Running or Finished. NeedsInput is derived.
+	Phase wire.State    `json:"phase"`
+	Since time.Time     `json:"since"`
+	Start time.Duration `json:"start,omitempty"` // zero if its prompt was not seen
+	Took  time.Duration `json:"took,omitempty"`
+
+	Detail  string  `json:"detail,omitempty"`
+	Summary string  `json:"summary,omitempty"`
+	Prompt  *Prompt `json:"prompt,omitempty"`
+
+	Outcome    agents.Outcome `json:"outcome,omitempty"`
+	ExitCode   int            `json:"exitCode,omitempty"`
+	ToolFailed bool           `json:"toolFailed,omitempty"`
+	// Inferred says that no Stop came: the agent's status file went idle.
+	Inferred   bool `json:"inferred,omitempty"`
+	Background bool `json:"background,omitempty"`
+	Unread     bool `json:"unread,omitempty"`
+	Past       bool `json:"-"`
+
+	Files    []string      `json:"files,omitempty"`
+	LastEdit time.Duration `json:"lastEdit,omitempty"`
+	Tests    wire.Tests    `json:"tests,omitempty"`
+
+	// traced is what the agent's status file said last.
+	traced agents.Kind
+}
+
+// Prompt is something on the agent's screen that waits for the user, known
+// only from a notice or a status file.
+type Prompt struct {
+	Text  string    `json:"text,omitempty"`
+	Since time.Time `json:"since"`
+	// Traced says that the status file will also tell when it is gone.
+	Traced bool `json:"traced,omitempty"`
+}
+
+// advance applies an event to the session's turn and requests.
+func (s *State) advance(session *Session, event heard) {
+	s.trackTool(session, event)
+	s.settleBy(session, event)
+	turn := &session.Turn
+	if event.tick < session.Tick && !(event.Kind == agents.Stop && turn.Inferred && event.tick > turn.Start) {
+		return
+	}
+	if event.Subagent != "" {
+		if event.Kind == agents.ToolStart && event.Tool != nil && turn.Phase == wire.Running {
+			turn.Detail = event.Tool.Detail
+		}
+		return
+	}
+	if event.Cwd != "" {
+		session.Cwd = event.Cwd
+	}
+	switch event.Kind {
+	case agents.Prompt:
+		s.begin(session, event.tick)
+		turn.Start = event.tick
+		s.logEvent(session, event, history.Prompt, event.Summary)
+	case agents.ToolStart, agents.Ask:
+		s.resume(session, event)
+	case agents.ToolEnd:
+		if turn.Phase != wire.Finished && !event.traced {
+			s.resume(session, event)
+		}
+	case agents.Stop:
+		s.stop(session, event)
+	case agents.Waiting, agents.Working, agents.Idle:
+		s.takeStatus(session, event)
+	case agents.Note:
+		if event.Summary != "" && (turn.Phase == wire.Running || turn.Summary == "" && turn.Outcome != agents.Interrupted) {
+			turn.Summary = event.Summary
+		}
+	}
+}
+
+func (s *State) begin(session *Session, tick time.Duration) {
+	session.Turn = Turn{Phase: wire.Running, Since: s.now.wallOf(tick), traced: session.Turn.traced}
+	session.Tick, session.Answer, session.Clash = tick, nil, nil
+}
+
+// resume marks a session as running because a tool is. After a finish that is
+// the same turn going on: a hook sent the agent back, or a background task woke it.
+func (s *State) resume(session *Session, event heard) {
+	turn := &session.Turn
+	if turn.Phase != wire.Running {
+		turn.Phase, turn.Since = wire.Running, s.now.wallOf(event.tick)
+		turn.Outcome, turn.ExitCode, turn.Summary = "", 0, ""
+		turn.Unread, turn.Background, turn.Inferred, turn.Past = false, false, false, false
+	}
+	session.Tick = event.tick
+	if turn.Prompt != nil && !turn.Prompt.Traced {
+		s.clearPrompt(session)
+	}
+	if event.Tool != nil && event.Kind != agents.ToolEnd {
+		turn.Detail = event.Tool.Detail
+	}
+}
+
+func (s *State) clearPrompt(session *Session) {
+	if session.Turn.Prompt != nil && session.Turn.Phase == wire.Running {
+		session.Turn.Since = s.now.Wall
+	}
+	session.Turn.Prompt = nil
+	s.emit(Timer{Name: session.Key + "/status"})
+}
+
+// takeStatus weighs a notice or a status file. These never move the session's
+// tick, so that they can't make a hook that is on its way look stale.
+func (s *State) takeStatus(session *Session, event heard) {
+	turn := &session.Turn
+	if event.traced {
+		turn.traced = event.Kind
+	}
+	if turn.Phase != wire.Running {
+		return
+	}
+	tick := session.Tick
+	switch {
+	case event.Kind == agents.Working:
+		s.clearPrompt(session)
+	case event.Kind == agents.Idle:
+		s.afterFor(session, "status", grace, func(s *State) {
+			if session.Tick <= event.tick && turn.Phase == wire.Running {
+				event.Kind, event.Outcome, event.Summary = agents.Stop, agents.Interrupted, ""
+				s.settleBy(session, event)
+				s.finish(session, event)
+				turn.Inferred = true
+			}
+		})
+	case len(session.Requests) > 0 || turn.Prompt != nil:
+		// The wait is already shown. Should the request's hook die, the prompt remains.
+		if turn.Prompt == nil || event.traced {
+			turn.Prompt = &Prompt{Text: event.Summary, Since: s.waitingSince(session), Traced: event.traced}
+		}
+	case event.traced:
+		s.afterFor(session, "status", grace, func(s *State) {
+			if turn.Phase == wire.Running && turn.traced == agents.Waiting && session.Tick >= tick {
+				s.showPrompt(session, event)
+			}
+		})
+	default:
+		s.showPrompt(session, event)
+	}
+}
+
+func (s *State) showPrompt(session *Session, event heard) {
+	if len(session.Requests) == 0 {
+		s.recheckFocus(session)
+	}
+	session.Turn.Prompt = &Prompt{Text: event.Summary, Since: s.now.wallOf(event.tick), Traced: event.traced}
+}
+
+// waitingSince is when a session that needs input began to.
+func (s *State) waitingSince(session *Session) time.Time {
+	if session.Turn.Prompt != nil {
+		return session.Turn.Prompt.Since
+	}
+	return session.Requests[0].Since
+}
+
+// stop ends the turn, unless this is more news of an ending already shown.
+func (s *State) stop(session *Session, event heard) {
+	turn := &session.Turn
+	died := event.Outcome == agents.Failed && turn.Outcome != agents.Failed
+	again := !event.traced && (turn.Background || event.tick-session.Tick > sameStop && event.Outcome != agents.Interrupted)
+	switch {
+	case turn.Phase == wire.Idle && event.traced:
+		// A resumed session's files tell of turns that are long over.
+	case turn.Phase != wire.Finished, died, again, turn.Inferred && event.Outcome != agents.Interrupted:
+		s.finish(session, event)
+	case event.Outcome == agents.Interrupted && event.tick-session.Tick <= sameStop:
+		turn.Outcome, turn.Unread, turn.Inferred = agents.Interrupted, false, false
+	case event.Summary != "" && (turn.Summary == "" || !event.traced && turn.Outcome != agents.Failed):
+		turn.Summary = event.Summary
+	}
+}
+
+func (s *State) finish(session *Session, event heard) {
+	turn := &session.Turn
+	turn.Outcome = cmp.Or(event.Outcome, agents.Success)
+	if turn.Outcome == agents.Success && turn.ToolFailed {
+		turn.Outcome = agents.Errors
+	}
+	turn.ExitCode = 0
+	if turn.Outcome == agents.Errors || turn.Outcome == agents.Failed {
+		turn.ExitCode = 1
+	}
+	if event.Summary != "" || turn.Outcome == agents.Failed || turn.Outcome == agents.Interrupted {
+		turn.Summary = event.Summary
+	}
+	if turn.Start != 0 {
+		turn.Took = event.tick - turn.Start
+	}
+	turn.Phase, turn.Since, turn.Detail = wire.Finished, s.now.wallOf(event.tick), ""
+	turn.Background, turn.Inferred, turn.Past = event.Background, false, event.past
+	// Whoever interrupted a turn has seen it end.
+	turn.Unread = turn.Outcome != agents.Interrupted && !turn.Background
+	s.clearPrompt(session)
+	session.Tick = max(session.Tick, event.tick)
+	session.Finishes++
+	s.confirm(session)
+	if s.root(session) == session {
+		s.recheckFocus(session)
+	}
+	s.log(session, history.Entry{At: turn.Since, Kind: history.Finish, Text: turn.Summary, Result: string(turn.Outcome)})
+}
