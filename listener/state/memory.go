@@ -67,7 +67,9 @@ func (s *State) wakeAfterPause() {
 }
 
 func (s *State) muted(session *Session) bool {
-	return session.Muted || slices.ContainsFunc(s.memory.MutedProjects, func(dir string) bool {
-		return session.Project == dir || strings.HasPrefix(session.Project, dir+"/")
-	})
+	return session.Muted || slices.ContainsFunc(s.memory.MutedProjects, func(dir string) bool { return within(session.Project, dir) })
+}
+
+func within(path, dir string) bool {
+	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
 }

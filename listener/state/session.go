@@ -46,12 +46,12 @@ type Session struct {
 	// Tick is that of the newest event that changed what the row shows.
 	Tick time.Duration `json:"tick"`
 	// At is the same for a script, by the script's own clock.
-	At       float64        `json:"at,omitempty"`
-	Turn     Turn           `json:"turn"`
-	Finishes int            `json:"finishes,omitempty"`
-	Answer   *SentAnswer    `json:"answer,omitempty"`
-	Clash    *wire.Clash    `json:"clash,omitempty"`
-	Requests []*Request     `json:"requests,omitempty"`
+	At       float64          `json:"at,omitempty"`
+	Turn     Turn             `json:"turn"`
+	Finishes int              `json:"finishes,omitempty"`
+	Answer   *SentAnswer      `json:"answer,omitempty"`
+	Clash    *wire.Clash      `json:"clash,omitempty"`
+	Requests []*Request       `json:"requests,omitempty"`
 	Heard    [8]time.Duration `json:"heard"` // the last hooks' ticks, since one may also come through the spool
 
 	focus  wire.Focus
@@ -177,6 +177,7 @@ func (s *State) remove(session *Session) {
 	s.settle(session, "its session ended", func(*Request) bool { return true })
 	s.unindex(session)
 	s.forgetEdits(session)
+	s.endRules(session)
 	delete(s.sessions, session.Key)
 	s.emit(Timer{Name: session.Key + "/expiry"})
 	s.emit(Removed{session.Key})

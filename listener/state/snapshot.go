@@ -14,7 +14,7 @@ func (s *State) Snapshot() *wire.Snapshot {
 	snapshot := &wire.Snapshot{
 		Sessions: make([]wire.Session, 0, len(s.sessions)), Requests: make([]wire.Request, 0, len(s.requests)),
 		Records: s.recordList(), Recent: s.memory.Recent, Heard: maps.Clone(s.memory.Heard),
-		PausedUntil: s.memory.PausedUntil, MutedProjects: s.memory.MutedProjects,
+		PausedUntil: s.memory.PausedUntil, MutedProjects: s.memory.MutedProjects, Rules: s.ruleViews(),
 	}
 	for _, source := range slices.Sorted(maps.Keys(s.problems)) {
 		snapshot.Problems = append(snapshot.Problems, s.problems[source]...)

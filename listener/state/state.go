@@ -1,5 +1,6 @@
 // Package state is the session state machine. Apply does no I/O and reads no
-// clock: the same inputs at the same times give the same state and effects.
+// clock: the same inputs at the same times give the same state and effects,
+// but for a new rule's random id.
 // It changes the state in place, so that an event costs the same however many
 // sessions there are.
 package state

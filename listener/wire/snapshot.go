@@ -18,6 +18,7 @@ type Snapshot struct {
 
 	Records       []Record             `json:"records,omitempty"` // newest first
 	Recent        []Project            `json:"recent,omitempty"`  // newest first
+	Rules         []Rule               `json:"rules,omitempty"`   // oldest first
 	PausedUntil   time.Time            `json:"pausedUntil,omitzero"`
 	MutedProjects []string             `json:"mutedProjects,omitempty"`
 	Heard         map[string]time.Time `json:"heard,omitempty"` // each agent's last event
@@ -219,6 +220,14 @@ type Project struct {
 	Agent string `json:"agent"`
 	Dir   string `json:"dir"`
 	Home  string `json:"home,omitempty"`
+}
+
+// Rule is a command that the user has allowed in advance.
+type Rule struct {
+	ID      string    `json:"id"`
+	Text    string    `json:"text"` // the rule in words, with secrets masked
+	Host    string    `json:"host,omitempty"`
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 // Problem is something that keeps nodbar from working as it should.
