@@ -32,7 +32,11 @@ func encodeRegistry(registrations []Registration) ([]byte, error) {
 //
 // It reads with gjson, which knows where each value is, needs no reflection
 // in a process that has just started, and lets a repeated key be noticed.
-func decodeRegistry(path string, data []byte, check func(Registration) error) ([]Registration, error) {
+func decodeRegistry(path string, data []byte) ([]Registration, error) {
+	return decodeWith(path, data, (*Registration).setField, (*Registration).wellFormed)
+}
+
+func decodeWith(path string, data []byte, set func(*Registration, string, gjson.Result) error, finish func(*Registration) error) ([]Registration, error) {
 	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
 	at := func(offset int, err error) error {
 		line := 1 + bytes.Count(data[:min(offset, len(data))], []byte("\n"))
@@ -68,9 +72,9 @@ func decodeRegistry(path string, data []byte, check func(Registration) error) ([
 	var registrations []Registration
 	list.ForEach(func(_, entry gjson.Result) bool {
 		var r Registration
-		offset, err := eachField(entry, r.setField)
+		offset, err := eachField(entry, func(name string, value gjson.Result) error { return set(&r, name, value) })
 		if err == nil {
-			offset, err = entry.Index, check(r)
+			offset, err = entry.Index, finish(&r)
 		}
 		if err == nil && indexOf(registrations, r.ID) >= 0 {
 			err = fmt.Errorf("the id %q is used twice", r.ID)

@@ -56,6 +56,7 @@ func (d *Dispatcher) resolve(r Registration) (Builtin, error) {
 
 // Check says why a registration could never run.
 func (d *Dispatcher) Check(r Registration) error {
+	r.ID = cmp.Or(r.ID, "unnamed") // File.Add names it
 	if err := r.wellFormed(); err != nil || r.Target == "" {
 		return err
 	}

@@ -171,13 +171,13 @@ func (p Payload) Encode(result Result) (agents.Reply, error) {
 func (p Payload) decision(result Result) agents.Decision {
 	decision := agents.Decision{Context: result.Context, Warning: joinLines(result.Stdout, result.Warning), Halt: result.Stop}
 	switch {
-	case result.Decision == Deny:
-		decision.Choice, decision.Message = agents.Deny, result.Message
 	case result.Stop:
 		decision.Message = result.Message
-		if p.is(agents.ToolStart) || p.is(agents.Ask) {
+		if p.is(agents.ToolStart) || p.is(agents.Ask) || result.Decision == Deny && !p.is(agents.Stop) {
 			decision.Choice = agents.Deny // halting alone may let this call run first
 		}
+	case result.Decision == Deny:
+		decision.Choice, decision.Message = agents.Deny, result.Message
 	case len(result.ModifiedInput) > 0:
 		changed, err := p.modified(result.ModifiedInput)
 		if err != nil {

@@ -122,7 +122,7 @@ func (f File) Read() Contents {
 	}
 	var trustErr error
 	c.Trusted, trustErr = f.trusts(c.data)
-	c.Registrations, c.Err = decodeRegistry(f.Path, c.data, Registration.wellFormed)
+	c.Registrations, c.Err = decodeRegistry(f.Path, c.data)
 	c.Err = errors.Join(c.Err, trustErr)
 	for i := range c.Registrations {
 		c.Registrations[i].Project = f.Project
@@ -224,7 +224,7 @@ func (f File) edit(keepTrust bool, change func([]Registration) ([]Registration, 
 	defer unlock()
 	var vouched []byte
 	err = home.Update(f.Path, func(old []byte) ([]byte, error) {
-		all, err := decodeRegistry(f.Path, old, Registration.wellFormed)
+		all, err := decodeRegistry(f.Path, old)
 		if err != nil {
 			return nil, fmt.Errorf("%w; the file was left as it is", err)
 		}

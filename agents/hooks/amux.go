@@ -1,0 +1,79 @@
+package hooks
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// Import adds the registrations of an agent-mux hooks.json. It returns those
+// that the file now has; the error names each one that was left out.
+//
+// A project's file is untrusted afterwards, since the source may be anyone's.
+func (f File) Import(source string) ([]Registration, error) {
+	data, err := readSmall(source)
+	if err == nil && data == nil {
+		err = fmt.Errorf("%s: %w", home.Tilde(source), fs.ErrNotExist)
+	}
+	if err != nil {
+		return nil, err
+	}
+	found, leftOut := decodeWith(source, data, amuxField, func(r *Registration) error {
+		r.HookType = cmp.Or(string(amuxEvent(r.HookType)), r.HookType)
+		if r.Handler != HandlerBuiltin {
+			// There, every failure of a command denies; a hook may count on that.
+			r.OnFailure = cmp.Or(r.OnFailure, Block)
+		}
+		if r.Handler == HandlerScript && f.Project == "" {
+			r.Target = absolute(r.Target, home.User())
+		}
+		return new(Dispatcher).Check(*r)
+	})
+	if len(found) == 0 {
+		return nil, leftOut
+	}
+	var imported []Registration
+	err = f.edit(false, func(all []Registration) ([]Registration, error) {
+		for _, r := range found {
+			var err error
+			if all, err = f.add(all, r); err == nil {
+				imported = append(imported, r)
+			}
+			leftOut = errors.Join(leftOut, err)
+		}
+		return all, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return imported, leftOut
+}
+
+// amuxField passes over "metadata", which agent-mux stores and never reads.
+func amuxField(r *Registration, name string, value gjson.Result) error {
+	if name == "metadata" {
+		return nil
+	}
+	return r.setField(name, value)
+}
+
+// amuxEvent translates the event names that agent-mux made up.
+func amuxEvent(name string) agents.Kind {
+	switch name {
+	case "OnToolCall", "preTool", "pre_tool":
+		return agents.ToolStart
+	case "postTool", "post_tool":
+		return agents.ToolEnd
+	case "OnStop", "StopHook", "post_response":
+		return agents.Stop
+	case "pre_prompt":
+		return agents.Prompt
+	}
+	return ""
+}

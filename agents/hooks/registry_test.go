@@ -1,0 +1,151 @@
+package hooks
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+func TestStoredSamples(t *testing.T) {
+	u := newUser(t)
+	sample := u.read(testdata(u, "hooks-v1.json"))
+	for _, text := range []string{sample, byteOrderMark + "\r\n" + strings.ReplaceAll(sample, "\n", "\r\n")} {
+		all, err := decodeRegistry("hooks.json", []byte(text))
+		u.must(err)
+		if again, _ := encodeRegistry(all); string(again) != sample {
+			t.Errorf("came back as:\n%s", again)
+		}
+	}
+	u.write(trustPath(), u.read(testdata(u, "hooks-trust-v1.json")))
+	for project, want := range map[string]bool{"/src/shop": true, "/src/blog": false} {
+		if got, err := projectFile(project).trusts([]byte(sample)); got != want || err != nil {
+			t.Errorf("%s: trusted is %v, %v", project, got, err)
+		}
+	}
+}
+
+func TestABadRegistryNamesItsLineAndIsNeverOverwritten(t *testing.T) {
+	u := newUser(t)
+	sample := u.read(testdata(u, "hooks-v1.json"))
+	for _, c := range []struct{ old, new, want string }{
+		{`"guard",`, `"guard"`, ":6: invalid character"},
+		{`"retries": 3`, `"retries": 3,`, ":26: JSON has no comma"},
+		{`"priority": 0`, `"priority": 0 // first`, ":14: JSON has no comments"},
+		{"  ]\n}\n", "", ":27: unexpected end"},
+		{`"version": 1`, `"version": 2`, ":2: the version is 2"},
+		{`"hooks"`, `"Hooks"`, `:3: "Hooks" is not a field`},
+		{`"enabled": false`, `"enabled": "false"`, `:23: "enabled" must be true or false`},
+		{`"enabled": false`, `"enable": false`, `:23: "enable" is not a field`},
+		{`"retries": 3`, `"enabled": true`, `:26: "enabled" is given twice`},
+		{`"priority": 0`, `"priority": 0.5`, `:14: "priority" must be a whole number`},
+		{`"command:terraform destroy"`, `1`, `:11: "args" must be a list`},
+		{`1.5`, `30000`, `:17: "timeout" is in seconds`},
+		{`"codex"`, `"codx"`, `:17: there is no agent "codx"`},
+		{`"PreToolUse"`, `"PreTool"`, `:4: no agent has an event "PreTool"`},
+		{`"café"`, `"guard"`, `:17: the id "guard" is used twice`},
+		{`é`, "\xe9", ":18: the file is not UTF-8"},
+		{sample, "\n[]", ":1: expected an object"},
+	} {
+		text := strings.Replace(sample, c.old, c.new, 1)
+		u.write(Global().Path, text)
+		if got := u.run("SessionStart").Warning; !strings.Contains(got, "~/.nodbar/hooks.json"+c.want) {
+			t.Errorf("want %q in %q", c.want, got)
+		}
+		if _, err := Global().Add(everywhere(builtinHook("log"))); err == nil || u.read(Global().Path) != text {
+			t.Errorf("the file with %q was overwritten", c.new)
+		}
+	}
+}
+
+func TestOneBadEntryLeavesTheGuardOnAndAllowOff(t *testing.T) {
+	u := newUser(t)
+	u.add(Global(), builtinHook("guard"))
+	u.add(Global(), builtinHook("allow", "ls"))
+	u.write(Global().Path, strings.Replace(u.read(Global().Path), "[", `[{"id":"x"},`, 1))
+	u.expect(u.run("PreToolUse", bash("git reset --hard")), agents.Decision{Choice: agents.Deny, Message: "guard", Warning: "hooks.json:3"})
+	u.expect(u.run("PermissionRequest", bash("ls")), warned("hooks.json:3"))
+}
+
+func TestConcurrentAddsLoseNothing(t *testing.T) {
+	u := newUser(t)
+	var adds sync.WaitGroup
+	for i := range 20 {
+		adds.Go(func() {
+			if _, err := Project(u.project).Add(everywhere(commandHook(fmt.Sprint("echo ", i)))); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	adds.Wait()
+	if got := len(Load(u.project).Active()); got != 20 {
+		t.Errorf("%d of 20 hooks are there and trusted", got)
+	}
+}
+
+func TestAProjectRunsOnlyTrustedContent(t *testing.T) {
+	u := newUser(t)
+	file := Project(u.project)
+	u.add(Global(), Registration{ID: "check", Handler: HandlerCommand, Target: "echo global"})
+	says := func(text, warning string) {
+		t.Helper()
+		u.expect(u.run("UserPromptSubmit"), agents.Decision{Context: text, Warning: warning})
+	}
+	cloned := `{"version":1,"hooks":[{"id":"check","agent":"*","hookType":"*","handler":"command","target":"echo project"}]}`
+	u.write(file.Path, cloned)
+	says("global", "nodbar hooks trust")
+	says("global", "") // once is enough
+
+	u.add(file, Registration{ID: "mine", Handler: HandlerCommand, Target: "true"})
+	says("global", "nodbar hooks trust") // adding to a stranger's file does not vouch for it
+
+	u.must(file.Read().Trust())
+	says("project", "")
+	before := u.read(file.Path)
+	u.must(file.Remove("mine"))
+	says("project", "")
+	if trusted, _ := file.trusts([]byte(before)); trusted {
+		t.Error("the content before the edit is still trusted")
+	}
+
+	reviewed := file.Read()
+	u.write(file.Path, `{"hooks":[{"id":"check","enabled":false}]}`)
+	u.must(reviewed.Trust())
+	says("global", "nodbar hooks trust")
+	u.must(file.Read().Trust())
+	says("", "")
+	u.must(file.Distrust())
+	says("global", "")
+}
+
+func TestAnInnerProjectDoesNotHideTheOuterOne(t *testing.T) {
+	u := newUser(t)
+	u.add(Project(u.project), builtinHook("guard"))
+	u.project += "/vendor/lib"
+	u.must(os.MkdirAll(u.project+"/.nodbar", 0o700))
+	u.must(syscall.Mkfifo(u.project+"/.nodbar/hooks.json", 0o600))
+	u.expect(u.run("PreToolUse", bash("git reset --hard")), agents.Decision{Choice: agents.Deny, Message: "guard", Warning: "not a regular file"})
+}
+
+func TestWhichFileIsTheProjects(t *testing.T) {
+	u := newUser(t)
+	u.add(Global(), builtinHook("log"))
+	u.write("~/src/.nodbar/hooks.json", "{}")
+	for dir, want := range map[string]string{
+		"~/src/shop/app": "~/src/shop", "~/src/notes": "~/src", "~/notes": "~/notes", "~": "~",
+	} {
+		if got := Project(absolute(dir, "")).Path; got != absolute(want+"/.nodbar/hooks.json", "") {
+			t.Errorf("%s: got %s", dir, got)
+		}
+	}
+	t.Setenv(home.Variable, t.TempDir())
+	if got := Load(filepath.Join(home.User(), "notes")); got != nil {
+		t.Errorf("the installed nodbar's file was taken for a project's: %+v", got)
+	}
+}
