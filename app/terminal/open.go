@@ -19,7 +19,7 @@ import (
 type Launch struct {
 	Dir   string // "" for the home folder
 	Argv  []string
-	Env   map[string]string
+	Env   map[string]string // an empty value unsets the variable
 	Title string
 	// Like is where the session ran before, or the place last used. It may be long gone.
 	Like wire.Place

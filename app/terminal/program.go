@@ -40,10 +40,10 @@ type program struct {
 	input string
 }
 
-// find looks for a program although an app started at login has a bare PATH. It looks first where the
-// process like (if not 0) came from, since a client must be of its server's version.
-func find(name string, like int) (program, error) {
-	var dirs []string
+// searchPath lists where programs may be, although an app started at login has a bare PATH. It starts
+// where the process like (if not 0) came from, since a client must be of its server's version.
+func searchPath(like int) []string {
+	var dirs, unique []string
 	if args, _ := proc.Args(like); len(args) > 0 {
 		dirs = append(dirs, filepath.Dir(args[0]))
 	}
@@ -55,9 +55,15 @@ func find(name string, like int) (program, error) {
 	dirs = append(dirs, "/opt/homebrew/bin", "/usr/local/bin", "/opt/local/bin", "/home/linuxbrew/.linuxbrew/bin",
 		"/etc/profiles/per-user/"+os.Getenv("USER")+"/bin", "/run/current-system/sw/bin", "/snap/bin", "/usr/bin", "/bin")
 	for _, dir := range dirs {
-		if !filepath.IsAbs(dir) {
-			continue
+		if _, err := os.Stat(dir); err == nil && filepath.IsAbs(dir) && !slices.Contains(unique, dir) {
+			unique = append(unique, dir)
 		}
+	}
+	return unique
+}
+
+func find(name string, like int) (program, error) {
+	for _, dir := range searchPath(like) {
 		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
 			return program{path: path}, nil
 		}

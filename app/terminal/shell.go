@@ -20,7 +20,8 @@ const (
 	posixLogin = `cd "$1" && shift && "$@"; exec "$0" -l`
 	fishLogin  = `cd $argv[2]; and $argv[3..-1]; exec $argv[1] -l`
 	// withEnv runs after the shell's startup files, so that they cannot change the session's account.
-	withEnv = `while [ "$1" != -- ]; do export "$1"; shift; done; shift; exec "$@"`
+	// Its first argument is more folders to search, since those files may also reset PATH.
+	withEnv = `PATH=$PATH:$1; shift; while [ "$1" != -- ]; do case ${1#*=} in "") unset "${1%=}";; *) export "$1";; esac; shift; done; shift; exec "$@"`
 )
 
 // throughShell is the command line that runs a launch in the user's login shell.
@@ -30,7 +31,7 @@ func (l Launch) throughShell() []string {
 	if filepath.Base(shell) == "fish" {
 		line = []string{shell, "-l", "-i", "-c", fishLogin, "--"}
 	}
-	line = append(line, shell, l.Dir, "/bin/sh", "-c", withEnv, "nodbar")
+	line = append(line, shell, l.Dir, "/bin/sh", "-c", withEnv, "nodbar", strings.Join(searchPath(0), ":"))
 	for _, name := range slices.Sorted(maps.Keys(l.Env)) {
 		line = append(line, name+"="+l.Env[name])
 	}
@@ -110,4 +111,9 @@ func (l Launch) handOver(ctx context.Context, start starter) error {
 
 func wordCharacter(r rune) bool {
 	return r == '_' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
+}
+
+// Starts reports whether a process's arguments are those of a shell through which Open runs argv.
+func Starts(args, argv []string) bool {
+	return slices.Contains(args, withEnv) && len(args) > len(argv) && slices.Equal(args[len(args)-len(argv):], argv)
 }

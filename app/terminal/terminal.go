@@ -6,6 +6,7 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,16 +78,17 @@ func InFront(ctx context.Context, p wire.Place, screen desktop.Screen) Focus {
 	return locate(p).front(ctx, screen)
 }
 
-// Type types one line into a session's pane and submits it. It refuses unless the session's process
-// is in the foreground of that pane, so that the text cannot reach a shell.
-func Type(ctx context.Context, p wire.Place, text string) error {
+// typeLine types one line into a session's pane and submits it. It refuses unless atPrompt agrees and
+// the session's process is in the foreground of that pane, so that the text cannot reach a shell.
+func typeLine(ctx context.Context, p wire.Place, text string, atPrompt func() error) error {
+	ready := func() error { return cmp.Or(atPrompt(), checkForeground(p)) }
 	if err := checkText(text); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, actLimit)
 	defer cancel()
 	s := locate(p)
-	if err := checkForeground(p); err != nil {
+	if err := ready(); err != nil {
 		return err
 	}
 	if s.kind == nil {
@@ -100,14 +102,14 @@ func Type(ctx context.Context, p wire.Place, text string) error {
 	if err != nil {
 		return s.blame(err)
 	}
-	if err := checkForeground(p); err != nil {
+	if err := ready(); err != nil {
 		return err
 	}
 	if err := write(text); err != nil {
 		return s.blame(err)
 	}
 	if err = pause(ctx, enterDelay); err == nil {
-		err = checkForeground(p)
+		err = ready()
 	}
 	if err == nil {
 		err = s.blame(write(enter))

@@ -1,0 +1,60 @@
+package resume
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/terminal"
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// Running finds a record's session if it runs: by its row, its recorded process, or the process list.
+// The last finds one that has not reported yet, or that was resumed while the app was down.
+func Running(snapshot *wire.Snapshot, record wire.Record) *wire.Session {
+	if row := rowOf(snapshot, record); row != nil && (row.Place.Process.PID == 0 || row.Place.Process.Alive()) {
+		return row
+	}
+	place := placeOf(record)
+	if !place.Process.Alive() {
+		id, found := search(record)
+		if !found {
+			return nil
+		}
+		place = terminal.Identify(wire.Place{Process: id})
+	}
+	return &wire.Session{ID: record.ID, Agent: record.Agent, SessionID: record.SessionID, Project: record.Dir, Place: place}
+}
+
+func rowOf(snapshot *wire.Snapshot, record wire.Record) *wire.Session {
+	if i := slices.IndexFunc(snapshot.Sessions, func(s wire.Session) bool { return s.ID == record.ID }); i >= 0 {
+		return &snapshot.Sessions[i]
+	}
+	return nil
+}
+
+// search looks for the agent with the session's id among its arguments, or the shell that is about to become it.
+func search(record wire.Record) (proc.ID, bool) {
+	agent, err := agents.Find(record.Agent)
+	if err != nil {
+		return proc.ID{}, false
+	}
+	command, err := agent.ResumeCommand(record.SessionID, record.Flags)
+	if err != nil {
+		return proc.ID{}, false
+	}
+	names := func(arg string) bool { return arg == record.SessionID || strings.HasSuffix(arg, "="+record.SessionID) }
+	all, _ := proc.List()
+	for _, p := range all {
+		// A tmux server keeps the arguments of the command that started it, but has no terminal.
+		if p.TTY == "" {
+			continue
+		}
+		args, _ := proc.Args(p.PID)
+		if agent.Runs(args) && slices.ContainsFunc(args, names) || terminal.Starts(args, command) {
+			return p.ID, true
+		}
+	}
+	return proc.ID{}, false
+}
