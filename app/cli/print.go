@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/nodbar/nodbar/app/internal/styled"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// print writes lines, with their styles where those are wanted.
+func (c *console) print(lines ...styled.Line) error {
+	var out strings.Builder
+	styles := styled.Wanted(c.out)
+	for _, line := range lines {
+		out.WriteString(line.Render(styles) + "\n")
+	}
+	_, err := io.WriteString(c.out, out.String())
+	return err
+}
+
+// printJSON writes a value on one line. Characters that a terminal would act on are escaped.
+func (c *console) printJSON(value any) error {
+	var encoded, out strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	for _, r := range encoded.String() {
+		if r == '\n' || unicode.IsPrint(r) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	_, err := io.WriteString(c.out, out.String())
+	return err
+}
+
+// do has the app carry out a command, and prints what the app says of it.
+func (c *console) do(command wire.Command) error {
+	command.By = "the command line"
+	text, err := wire.Do(command)
+	if err != nil {
+		return err
+	}
+	return c.print(styled.Lines(styled.Plain, text)...)
+}

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/internal/styled"
+	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+var _ = register[statusCommand]("status", daily, "Show sessions and requests.")
+
+type statusCommand struct {
+	JSON  bool `xor:"format" help:"Print one line of JSON."`
+	Line  bool `xor:"format" help:"Print one short line, for a status bar or a prompt."`
+	Tmux  bool `xor:"format" help:"Print that line in tmux's colours."`
+	Watch bool `short:"w" help:"Print again after each change."`
+}
+
+func (statusCommand) Help() string {
+	return `Examples:
+
+  nodbar status
+  nodbar status --json | jq -r '.requests[].id'
+  tmux set -g status-right '#(nodbar status --tmux --watch)'`
+}
+
+func (cmd *statusCommand) Run(c *console) error {
+	if cmd.Line || cmd.Tmux {
+		return c.statusBar(cmd.Tmux, cmd.Watch)
+	}
+	show := func(snapshot *wire.Snapshot) error {
+		if cmd.JSON {
+			return c.printJSON(snapshot)
+		}
+		if cmd.Watch && styled.Columns(c.out) > 0 {
+			fmt.Fprint(c.out, "\x1b[H\x1b[2J")
+		}
+		lines := statusLines(snapshot, time.Now(), styled.Columns(c.out))
+		if cmd.Watch {
+			lines = append(lines, nil)
+		}
+		return c.print(lines...)
+	}
+	if cmd.Watch {
+		return stopped(wire.Watch(c.ctx, show))
+	}
+	snapshot, err := wire.Fetch()
+	if err != nil {
+		return err
+	}
+	return show(snapshot)
+}
+
+// stopped words the end of a watch.
+func stopped(err error) error {
+	if errors.Is(err, io.EOF) {
+		return withHint(errors.New("nodbar has stopped"), "start it with: nodbar")
+	}
+	return err
+}
+
+func statusLines(snapshot *wire.Snapshot, now time.Time, columns int) []styled.Line {
+	var rows [][]styled.Line
+	for _, session := range snapshot.Sessions {
+		rows = append(rows, append([]styled.Line{styled.Text(styled.Dim, session.ID)}, styled.Session(session, now)...))
+	}
+	lines := styled.Table(rows)
+	for i := range lines {
+		lines[i] = lines[i].Clip(cmp.Or(columns, lines[i].Width()))
+	}
+	if len(lines) == 0 {
+		lines = append(lines, styled.Text(styled.Plain, "No sessions."))
+	}
+	for _, request := range snapshot.Requests {
+		session, _ := snapshot.Session(request.Session)
+		lines = append(lines, nil, requestHeading(request, session))
+		for _, line := range requestInBrief(request) {
+			lines = append(lines, styled.Text(styled.Plain, "  ").Join(line))
+		}
+	}
+	var notes []styled.Line
+	if snapshot.PausedUntil.After(now) {
+		notes = append(notes, styled.Text(styled.Dim, "Alerts are paused until "+snapshot.PausedUntil.Local().Format(dayAndTime)+"."))
+	}
+	for _, project := range snapshot.MutedProjects {
+		notes = append(notes, styled.Text(styled.Dim, "Muted: "+home.Tilde(project)))
+	}
+	for _, problem := range snapshot.Problems {
+		notes = append(notes, styled.Text(styled.Red, "Problem: ").Add(styled.Plain, problem.Text))
+		notes = append(notes, styled.Lines(styled.Dim, problem.Remedy)...)
+	}
+	if len(notes) > 0 {
+		lines = append(append(lines, nil), notes...)
+	}
+	return lines
+}
+
+const dayAndTime = "Jan 2 15:04"
+
+// briefWidth is the longest text that status shows whole.
+const briefWidth = 72
+
+// requestInBrief offers allow only beside all that it would approve.
+func requestInBrief(r wire.Request) []styled.Line {
+	text := cmp.Or(r.Text, r.Detail)
+	whole := styled.Text(styled.Bold, text)
+	if r.Kind == agents.Permission && r.Format == agents.Command && r.Offers(agents.Allow) && !r.Escalated && whole.String() == text && whole.Width() <= briefWidth {
+		return []styled.Line{styled.Text(styled.Dim, "│ ").Join(whole), styled.Text(styled.Dim, fmt.Sprintf("nodbar allow %s   or   nodbar deny %[1]s", r.ID))}
+	}
+	first, _, _ := strings.Cut(cmp.Or(r.Detail, r.Text), "\n")
+	next := "review it with: nodbar show " + r.ID
+	if !r.Answerable {
+		next = "answer it in its terminal: nodbar jump " + r.Session
+	}
+	return []styled.Line{styled.Text(styled.Plain, first).Clip(briefWidth), styled.Text(styled.Dim, next)}
+}

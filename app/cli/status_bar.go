@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/internal/styled"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// barRetry is how often a watching bar looks for an app that is down.
+const barRetry = 2 * time.Second
+
+// statusBar prints the one-line status. A bar shows only standard output, so
+// the line itself says when the app is down, and a watch outlasts the app.
+func (c *console) statusBar(tmux, watch bool) error {
+	colours := tmux && os.Getenv("NO_COLOR") == ""
+	last := ""
+	var writeErr error
+	show := func(line string) error {
+		if line += "\n"; line != last {
+			last = line
+			_, writeErr = fmt.Fprint(c.out, line)
+		}
+		return writeErr
+	}
+	each := func(snapshot *wire.Snapshot) error { return show(barLine(snapshot, time.Now(), colours)) }
+	if !watch {
+		snapshot, err := wire.Fetch()
+		if err == nil {
+			return each(snapshot)
+		}
+		if show(barDown) == nil && errors.Is(err, wire.ErrDown) {
+			return exitStatus(1)
+		}
+		return err
+	}
+	for {
+		_ = wire.Watch(c.ctx, each) // whatever ended it, the line is the same
+		if err := show(barDown); err != nil {
+			return err
+		}
+		select {
+		case <-c.ctx.Done():
+			return nil
+		case <-time.After(barRetry):
+		}
+	}
+}
+
+const barDown = "nodbar off"
+
+// barLine counts the sessions that wait, are unread or run. It is empty when there are none.
+func barLine(snapshot *wire.Snapshot, now time.Time, colours bool) string {
+	var waiting, failed, finished, running int
+	who := ""
+	for _, s := range snapshot.Sessions {
+		switch {
+		case s.State == wire.NeedsInput:
+			if waiting++; waiting == 1 {
+				who = " (" + barSafe(s.Agent+" "+styled.Project(s)) + ")"
+			}
+		case s.Unread && s.Outcome == agents.Failed:
+			failed++
+		case s.Unread:
+			finished++
+		case s.State == wire.Running:
+			running++
+		}
+	}
+	var parts []string
+	count := func(n int, what, style string) {
+		if n == 0 {
+			return
+		}
+		part := fmt.Sprintf("%d %s", n, what)
+		if colours && style != "" {
+			part = "#[" + style + "]" + part + "#[default]"
+		}
+		parts = append(parts, part)
+	}
+	count(waiting, "waiting"+who, "fg=black,bg=yellow")
+	count(failed, "failed", "fg=white,bg=red")
+	count(finished, "finished", "bold")
+	count(running, "running", "")
+	if snapshot.PausedUntil.After(now) {
+		parts = append(parts, "paused")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// barSafe keeps only characters that no bar or prompt reads as markup. Each has
+// its own: #[…] and #(…) in tmux, %{…} in polybar, <…> in waybar, | in xbar, $(…) in zsh.
+func barSafe(text string) string {
+	return agents.OneLine(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" -_.:", r) {
+			return r
+		}
+		return '_'
+	}, text), 28)
+}

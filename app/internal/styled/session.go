@@ -1,0 +1,109 @@
+package styled
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// Session is a session's cells in a table: state, age, agent, project, and what it is at.
+func Session(s wire.Session, now time.Time) []Line {
+	var about Line
+	if s.Title != "" {
+		about = Text(Plain, s.Title).Clip(40)
+	}
+	for _, note := range notes(s) {
+		if len(about) > 0 {
+			about = about.Add(Dim, " · ")
+		}
+		about = about.Join(note)
+	}
+	return []Line{state(s), Text(Dim, Age(now.Sub(s.Since))), Text(Plain, s.Agent).Clip(16), Text(Cyan, Project(s)).Clip(24), about}
+}
+
+func state(s wire.Session) Line {
+	style := func(unread Style) Style {
+		if s.Unread {
+			return unread
+		}
+		return Dim
+	}
+	mark := "  "
+	if s.Unread {
+		mark = "* "
+	}
+	switch {
+	case s.State == wire.NeedsInput:
+		return Text(Urgent, "! needs input")
+	case s.State == wire.Running:
+		return Text(Plain, "> running")
+	case s.State != wire.Finished:
+		return Text(Dim, mark+string(s.State))
+	case s.Outcome == agents.Failed:
+		return Text(style(Red), mark+"failed")
+	case s.Outcome == agents.Interrupted:
+		return Text(Dim, mark+"interrupted")
+	}
+	return Text(style(Green), mark+"finished")
+}
+
+func notes(s wire.Session) (notes []Line) {
+	note := func(applies bool, style Style, text string) {
+		if applies {
+			notes = append(notes, Text(style, text))
+		}
+	}
+	if s.Answer != nil {
+		note(s.Answer.Late, Red, "denied too late: it had been allowed in the terminal")
+		note(!s.Answer.Late, Dim, string(s.Answer.Choice)+" sent")
+	}
+	if s.Clash != nil {
+		note(true, Urgent, agents.LabelOf(s.Clash.Agent)+" also edited "+s.Clash.Path)
+	}
+	note(s.Muted, Dim, "muted")
+	note(s.Background, Dim, "background tasks go on")
+	doing := s.Summary
+	if s.State != wire.Finished {
+		doing = cmp.Or(doing, s.ToolDetail)
+	}
+	note(doing != "", Dim, doing)
+	note(s.Outcome == agents.Errors, Dim, "a tool failed")
+	if e := s.Evidence; e != nil && e.FilesChanged > 0 {
+		tests := strings.Replace(string(e.Tests), string(wire.TestsNotRun), "not run", 1)
+		note(true, Dim, fmt.Sprintf("%s changed, tests %s", Count(e.FilesChanged, "file"), tests))
+	}
+	return notes
+}
+
+// Project is the name of a session's project, after its host's if it is remote.
+func Project(s wire.Session) string {
+	if s.Host != "" {
+		return s.Host + ":" + s.ProjectName()
+	}
+	return s.ProjectName()
+}
+
+// Age is a length of time in its largest unit.
+func Age(d time.Duration) string {
+	switch {
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", max(d, 0)/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	}
+	return fmt.Sprintf("%dd", d/(24*time.Hour))
+}
+
+// Count is a number with its noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
