@@ -25,7 +25,7 @@ type Finding struct {
 	Check  string `json:"check"` // what was checked: "trust"
 	OK     bool   `json:"ok"`
 	Detail string `json:"detail"`
-	Remedy string `json:"remedy,omitempty"` // set unless OK; a clause such as "run: nodbar setup"
+	Remedy string `json:"remedy,omitempty"` // a clause such as "run: nodbar setup"; with OK, it is only advice
 }
 
 // Wiring is what one connection is made from.

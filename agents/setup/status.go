@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"strings"
+	"time"
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/prefs/home"
@@ -147,4 +150,32 @@ func ExamineProgram() agents.Finding {
 		return agents.Finding{Check: "hook program", Detail: path + " is from another build of nodbar", Remedy: remedy}
 	}
 	return agents.Finding{Check: "hook program", OK: true, Detail: path}
+}
+
+// probeWait leaves room for macOS, which scans a program at its first start.
+const probeWait = 20 * time.Second
+
+// Probe runs the command that the agent runs, and has it reach the app and
+// come back. No session is reported, and none of the user's own hooks run.
+func Probe(ctx context.Context, agent *agents.Agent) agents.Finding {
+	const check = "round trip"
+	if os.Getenv("NODBAR_DISABLE") == "1" {
+		return agents.Finding{Check: check, Detail: "NODBAR_DISABLE silences the hooks of agents started here", Remedy: "unset NODBAR_DISABLE"}
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeWait)
+	defer cancel()
+	hook := agent.Hooks[0]
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", Command(agent, hook))
+	// An agent's environment need not have NODBAR_HOME.
+	cmd.Env, cmd.WaitDelay = []string{"HOME=" + home.User(), "PATH=/usr/bin:/bin", "NODBAR_PROBE=1"}, time.Second
+	out, err := cmd.Output()
+	switch said := strings.TrimSpace(strings.TrimSuffix(string(out), agent.Silence(hook))); {
+	case said == "ok":
+		return agents.Finding{Check: check, OK: true, Detail: "its hook command reaches nodbar"}
+	case said != "":
+		return agents.Finding{Check: check, Detail: "its hook command says: " + said, Remedy: "quit nodbar, and start it again"}
+	case err != nil:
+		return agents.Finding{Check: check, Detail: "its hook command failed: " + err.Error(), Remedy: "run: nodbar setup " + agent.Name}
+	}
+	return agents.Finding{Check: check, Detail: home.Tilde(home.HookBinary()) + " does not run", Remedy: "run: nodbar setup " + agent.Name}
 }

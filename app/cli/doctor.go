@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/setup"
+	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+var _ = register[doctorCommand]("doctor", configure, "Check each step from an agent to the menu, and say how to fix it.")
+
+type doctorCommand struct {
+	Agents []string `arg:"" optional:"" name:"agent" help:"The agents; by default, those that are installed."`
+	JSON   bool     `help:"Print the checks as JSON."`
+}
+
+// A diagnosis is one line of the report. Those about nodbar itself have no agent.
+type diagnosis struct {
+	Agent string `json:"agent"`
+	agents.Finding
+}
+
+func (cmd *doctorCommand) Run(c *console) error {
+	named, err := namedAgents(cmd.Agents)
+	if err != nil {
+		return err
+	}
+	statuses := setup.Statuses()
+	anyConnected := slices.ContainsFunc(statuses, func(s setup.Status) bool { return s.Connected })
+	statuses = slices.DeleteFunc(statuses, func(s setup.Status) bool {
+		return !slices.Contains(named, s.Agent) && (len(named) > 0 || !s.Installed)
+	})
+
+	snapshot, socket := examineSocket()
+	own := append([]agents.Finding{{Check: "version", OK: true, Detail: Version()}, socket}, examineDesktop()...)
+	if anyConnected {
+		own = append(own, setup.ExamineProgram())
+	} else if len(statuses) == 0 {
+		own = append(own, agents.Finding{Check: "agents", Detail: "found no agent on this machine",
+			Remedy: "install one, or name it: nodbar setup " + strings.Join(agents.Names(), "|")})
+	}
+	if snapshot != nil {
+		for _, problem := range snapshot.Problems {
+			own = append(own, agents.Finding{Check: "app", Detail: problem.Text,
+				Remedy: cmp.Or(problem.Remedy, problem.URL, "quit nodbar, and start it again")})
+		}
+	}
+
+	// Each agent's program is asked for its version, which can take seconds.
+	findings := make([][]agents.Finding, len(statuses))
+	var examining sync.WaitGroup
+	for i, status := range statuses {
+		if len(named) == 0 && anyConnected && !status.Connected && status.Problem == "" {
+			// The user has connected others, so this one was left out on purpose.
+			findings[i] = []agents.Finding{{Check: "config", OK: true, Detail: "not connected", Remedy: "to connect it, run: nodbar setup " + status.Agent.Name}}
+			continue
+		}
+		examining.Go(func() { findings[i] = examineAgent(c.ctx, status, snapshot) })
+	}
+	examining.Wait()
+
+	report := diagnoses("", own)
+	for i, status := range statuses {
+		report = append(report, diagnoses(status.Agent.Name, findings[i])...)
+	}
+	return cmd.print(c, report)
+}
+
+func diagnoses(agent string, findings []agents.Finding) (all []diagnosis) {
+	for _, f := range findings {
+		all = append(all, diagnosis{agent, f})
+	}
+	return all
+}
+
+// examineSocket gives no snapshot if the app does not answer.
+func examineSocket() (*wire.Snapshot, agents.Finding) {
+	snapshot, err := wire.Fetch()
+	if err != nil {
+		remedy := "quit nodbar, and start it again"
+		if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
+			remedy = cmp.Or(refusal.Advice, remedy)
+		}
+		return nil, agents.Finding{Check: "socket", Detail: err.Error(), Remedy: remedy}
+	}
+	path, _ := home.Socket() // Fetch has just used it
+	return snapshot, agents.Finding{Check: "socket", OK: true, Detail: home.Tilde(path)}
+}
+
+func examineAgent(ctx context.Context, status setup.Status, snapshot *wire.Snapshot) []agents.Finding {
+	agent := status.Agent
+	findings := setup.Examine(ctx, agent)
+	// With the app down, these would only repeat that.
+	if !status.Connected || snapshot == nil {
+		return findings
+	}
+	heard := agents.Finding{Check: "last event", OK: true, Detail: "none yet",
+		Remedy: "give " + agent.Label + " a prompt; a session from before setup must be restarted"}
+	if at, ok := snapshot.Heard[agent.Name]; ok {
+		heard.Detail, heard.Remedy = at.Local().Format(time.DateTime), ""
+	}
+	return append(findings, setup.Probe(ctx, agent), heard)
+}
+
+func (cmd *doctorCommand) print(c *console, report []diagnosis) error {
+	healthy := !slices.ContainsFunc(report, func(d diagnosis) bool { return !d.OK })
+	if cmd.JSON {
+		encoder := json.NewEncoder(c.out)
+		encoder.SetIndent("", "  ")
+		if err := encoder.Encode(struct {
+			OK     bool        `json:"ok"`
+			Checks []diagnosis `json:"checks"`
+		}{healthy, report}); err != nil {
+			return err
+		}
+	} else {
+		fmt.Fprint(c.out, agents.Visible(doctorText(report)))
+	}
+	if !healthy {
+		return exitStatus(1)
+	}
+	return nil
+}
+
+func doctorText(report []diagnosis) string {
+	var text strings.Builder
+	row := func(mark, check, detail string) {
+		for line := range strings.SplitSeq(detail, "\n") {
+			fmt.Fprintf(&text, "  %-4s  %-12s  %s\n", mark, check, line)
+			mark, check = "", ""
+		}
+	}
+	for i, d := range report {
+		if i == 0 || d.Agent != report[i-1].Agent {
+			fmt.Fprintln(&text, cmp.Or(agents.LabelOf(d.Agent), "nodbar"))
+		}
+		switch {
+		case !d.OK:
+			row("FAIL", d.Check, d.Detail+"\nfix: "+d.Remedy)
+		case d.Remedy != "":
+			row("note", d.Check, d.Detail+"\n"+d.Remedy)
+		default:
+			row("ok", d.Check, d.Detail)
+		}
+	}
+	return text.String()
+}
