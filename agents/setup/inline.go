@@ -41,17 +41,17 @@ func (p *plan) inline(ctx context.Context, args []string) ([]string, error) {
 		return nil, &Error{fmt.Errorf("%s takes hooks only from its config files", p.agent.Label), connect}
 	}
 	flag := p.agent.Launch.Inline(nil)[0]
-	value, args := cutFlag(args, flag)
-	settings, err := flagSettings(flag, value)
-	if err != nil {
-		return nil, err
+	settings, args := cutFlag(args, flag)
+	// A file may hold secrets, which every user could read on a command line.
+	if settings != "" && !strings.HasPrefix(strings.TrimSpace(settings), "{") {
+		return nil, &Error{fmt.Errorf("%s can't take nodbar's hooks beside %s %s", p.agent.Label, flag, settings), connect}
 	}
 	p.next.Declined = nil
 	wishes, err := p.wishes(detect(ctx, p.agent))
 	if err != nil {
 		return nil, err
 	}
-	doc, err := p.open(settings, wishes[0].fileRecord)
+	doc, err := p.open(file{path: flag, data: []byte(settings)}, wishes[0].fileRecord)
 	if err == nil {
 		err = doc.add(wishes[0].Entries)
 	}
@@ -60,18 +60,6 @@ func (p *plan) inline(ctx context.Context, args []string) ([]string, error) {
 	}
 	config, err := doc.Get().MarshalJSON()
 	return append(p.agent.Launch.Inline(config), args...), err
-}
-
-// flagSettings reads a flag's value, which is JSON or the name of a file.
-func flagSettings(flag, value string) (file, error) {
-	if value == "" || strings.HasPrefix(strings.TrimSpace(value), "{") {
-		return file{path: flag, data: []byte(value)}, nil
-	}
-	f, err := readFile(absolute(value))
-	if err == nil && !f.exists {
-		err = fmt.Errorf("%s %s: there is no such file", flag, value)
-	}
-	return f, err
 }
 
 // cutFlag takes a flag out of args, and gives its last value.
