@@ -134,7 +134,7 @@ func (s *State) reconsider(request *Request) {
 	toggles := s.settings.Agents[request.session.Agent]
 	switch {
 	case toggles.Silent, request.Hold == agents.Gate && !toggles.Gate,
-		request.hiding() && (row.focus == wire.Here || s.muted(row) || s.paused()):
+		request.hiding() && (row.focus == wire.Here || s.muted(row) || s.paused() || s.settings.Unattended):
 		s.leaveToTerminal(request)
 		s.changed(request.session)
 	case request.hiding() && row.focus == wire.Unsure:

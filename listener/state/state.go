@@ -89,6 +89,9 @@ type Settings struct {
 	// HoldLimit ends a hold that hides the agent's own prompt. BriefHold does
 	// so where it can't be told whether the user is looking at that prompt.
 	HoldLimit, BriefHold time.Duration
+	// Unattended says that nobody would be told of a request, as on a remote
+	// host whose link is down. No hold then hides an agent's prompt.
+	Unattended bool
 }
 
 // Toggles are one agent's preferences.

@@ -120,6 +120,8 @@ const (
 	Forget     Verb = "forget" // Target is a resume record
 	Jump       Verb = "jump"   // with no Target, the session that has waited longest
 	Send       Verb = "send"   // Text
+	Reload     Verb = "reload" // the files of hosts and of the phone have changed
+	Link       Verb = "link"   // from `nodbar link`; Text is JSON that listener/remote defines
 	// Vouch does nothing, and is refused to a process that descends from an agent.
 	Vouch Verb = "vouch"
 )

@@ -23,6 +23,17 @@ type Snapshot struct {
 	MutedProjects []string             `json:"mutedProjects,omitempty"`
 	Heard         map[string]time.Time `json:"heard,omitempty"` // each agent's last event
 	Problems      []Problem            `json:"problems,omitempty"`
+	Hosts         []Host               `json:"hosts,omitempty"` // by name
+}
+
+// Host is another machine whose sessions are shown here.
+type Host struct {
+	Name  string    `json:"name"`
+	Up    bool      `json:"up"`
+	Since time.Time `json:"since"` // when the link came up, or was last heard
+	// Error is why the link is down. It is empty during the first attempt.
+	Error   string `json:"error,omitempty"`
+	Version string `json:"version,omitempty"` // of nodbar there
 }
 
 // State is what a session is doing.
@@ -63,6 +74,9 @@ type Session struct {
 	Since      time.Time      `json:"since"`
 	Host       string         `json:"host"`
 
+	// OfflineSince is when a remote row's host was last heard, while its link is
+	// down. The rest of the row is then what was true at that time.
+	OfflineSince time.Time `json:"offlineSince,omitzero"`
 	// Project is the folder where the session began.
 	Project string `json:"project"`
 	// Unread marks a finished turn that the user has not gone to.
