@@ -1,0 +1,72 @@
+// Package action says what each click means. The menu and the alerts make
+// actions, the desktop hands them back, and the app carries them out.
+package action
+
+import (
+	"encoding/json"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// Verb is something that the app does itself. All else is a command to the listener.
+type Verb string
+
+// The verbs, with their targets.
+const (
+	Review     Verb = "review"     // a request
+	AskTitle   Verb = "askTitle"   // a session
+	Resume     Verb = "resume"     // a record
+	ResumeAll  Verb = "resumeAll"  // none
+	Launch     Verb = "launch"     // an agent; the value is a folder
+	Connect    Verb = "connect"    // agents' names, with spaces between
+	Disconnect Verb = "disconnect" // an agent
+	Toggle     Verb = "toggle"     // a preference
+	Set        Verb = "set"        // a preference; the value is as a person would type it
+	Link       Verb = "link"       // none: puts nodbar on the PATH
+	Open       Verb = "open"       // a URL
+	Explain    Verb = "explain"    // a problem; the value is its remedy
+	Dismiss    Verb = "dismiss"    // none: a dialog's Cancel
+	Quit       Verb = "quit"       // none
+)
+
+// On is the verb's action for a target.
+func (v Verb) On(target string) desktop.Action { return v.With(target, "") }
+
+// With is the verb's action for a target and a value.
+func (v Verb) With(target, value string) desktop.Action {
+	return desktop.Action{Verb: string(v), Target: target, Value: value}
+}
+
+const commandVerb = "command"
+
+// Do is the action that gives the listener a command.
+func Do(command wire.Command) desktop.Action {
+	value, _ := json.Marshal(command) // A Command has nothing that can fail.
+	return desktop.Action{Verb: commandVerb, Target: command.Target, Value: string(value)}
+}
+
+// Jump goes to a session's terminal.
+func Jump(session string) desktop.Action { return Do(wire.Command{Verb: wire.Jump, Target: session}) }
+
+// Answer answers one request. By names the way, for the history.
+func Answer(request string, choice agents.Choice, by string) desktop.Action {
+	return Do(wire.Command{Verb: wire.Answer, Target: request, Decision: agents.Decision{Choice: choice}, By: by})
+}
+
+// Command gives the command that Do was given, with what the user has entered.
+func Command(action desktop.Action) (command wire.Command, ok bool) {
+	if action.Verb != commandVerb || json.Unmarshal([]byte(action.Value), &command) != nil {
+		return wire.Command{}, false
+	}
+	switch {
+	case command.Verb == wire.Send, command.Verb == wire.Rename:
+		command.Text = action.Text
+	case command.Verb == wire.Answer && command.Decision.Choice.Approves():
+		command.Decision.Answers = action.Answers
+	case command.Verb == wire.Answer:
+		command.Decision.Message = action.Text
+	}
+	return command, true
+}

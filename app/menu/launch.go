@@ -1,0 +1,71 @@
+package menu
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/internal/action"
+	"github.com/nodbar/nodbar/app/internal/phrase"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+const mostProjects = 10
+
+// resume lists the records of sessions that are not running.
+func resume(in Input) []desktop.Item {
+	if len(in.Snapshot.Records) == 0 {
+		return nil
+	}
+	live := make(map[string]bool, len(in.Snapshot.Sessions))
+	for i := range in.Snapshot.Sessions {
+		live[in.Snapshot.Sessions[i].ID] = true
+	}
+	var each, forget []desktop.Item
+	for _, record := range in.Snapshot.Records {
+		if live[record.ID] || len(each) == mostRows/2 {
+			continue
+		}
+		age := "Just now"
+		if ago := phrase.Age(in.Now.Sub(record.At)); ago != "" {
+			age = ago + " ago"
+		}
+		item := desktop.Item{
+			ID: record.ID, Title: cmp.Or(agents.OneLine(record.Title, 44), "Untitled session"), Tooltip: path(record.Dir, ""),
+			Subtitle: phrase.Join(phrase.Agent(record.Agent), phrase.Folder(record.Dir, ""), age), Action: action.Resume.On(record.ID),
+		}
+		each = append(each, item)
+		item.Action = action.Do(wire.Command{Verb: wire.Forget, Target: record.ID})
+		forget = append(forget, item)
+	}
+	if len(each) == 0 {
+		return nil
+	}
+	all := desktop.Item{ID: "all", Title: "Resume All", Action: action.ResumeAll.On("")}
+	return submenu("resume", "Resume", each, append([]desktop.Item{all}, submenu("forget", "Forget", forget)...))
+}
+
+// launch offers each installed agent in each recent project, whichever agent worked there.
+func launch(in Input) []desktop.Item {
+	var dirs []string
+	for _, project := range in.Snapshot.Recent {
+		if len(dirs) < mostProjects && !slices.Contains(dirs, project.Dir) {
+			dirs = append(dirs, project.Dir)
+		}
+	}
+	var items []desktop.Item
+	for _, status := range in.Agents {
+		if !status.Installed {
+			continue
+		}
+		var projects []desktop.Item
+		for _, dir := range dirs {
+			projects = append(projects, desktop.Item{
+				ID: dir, Title: phrase.Folder(dir, ""), Subtitle: agents.OneLine(path(dir, ""), lineWidth), Action: action.Launch.With(status.Agent.Name, dir),
+			})
+		}
+		items = append(items, submenu(status.Agent.Name, status.Agent.Label, projects)...)
+	}
+	return submenu("launch", "Launch", items)
+}

@@ -1,0 +1,173 @@
+// Package menu turns what is true into what the menu and Review show. It does
+// no I/O and reads no clock.
+package menu
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/setup"
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/internal/action"
+	"github.com/nodbar/nodbar/app/internal/phrase"
+	"github.com/nodbar/nodbar/app/login"
+	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs"
+)
+
+// lineWidth is the most characters of anyone's text on one line of the menu.
+const lineWidth = 72
+
+// Input is all that the menu depends on.
+type Input struct {
+	Snapshot *wire.Snapshot
+	Prefs    prefs.Prefs
+	Agents   []setup.Status
+	Login    login.State
+	// Command is where nodbar is on the PATH, if it is.
+	Command string
+	Now     time.Time
+}
+
+// Build gives the status item and its menu.
+func Build(in Input) desktop.Menu {
+	menu := face(in)
+	menu.Items = sections(
+		problems(in),
+		sessions(in),
+		slices.Concat(manage(in), resume(in), launch(in)),
+		slices.Concat(pause(in), rulesMenu(in), agentsMenu(in), preferences(in)),
+		[]desktop.Item{{ID: "quit", Title: "Quit nodbar", Action: action.Quit.On("")}},
+	)
+	return menu
+}
+
+// face is what shows while the menu is closed.
+func face(in Input) desktop.Menu {
+	var waiting, failed, finished, running int
+	for i := range in.Snapshot.Sessions {
+		switch s := &in.Snapshot.Sessions[i]; {
+		case !s.Offline.IsZero():
+		case s.State == wire.NeedsInput:
+			waiting++
+		case s.Unread && s.Outcome == agents.Failed:
+			failed++
+		case s.Unread:
+			finished++
+		case s.State == wire.Running:
+			running++
+		}
+	}
+	menu := desktop.Menu{Count: waiting + failed + finished}
+	var parts []string
+	tell := func(count int, icon desktop.Icon, words string) {
+		if count > 0 {
+			menu.Icon = cmp.Or(menu.Icon, icon)
+			parts = append(parts, fmt.Sprint(count, " ", words))
+		}
+	}
+	tell(waiting, desktop.NeedsInput, "waiting for you")
+	tell(failed, desktop.Failed, "failed")
+	tell(finished, desktop.Finished, "finished")
+	tell(running, desktop.Running, "running")
+	menu.Icon = cmp.Or(menu.Icon, desktop.Idle)
+	menu.Tooltip = "nodbar: " + cmp.Or(strings.Join(parts, ", "), "nothing is waiting")
+	if in.paused() {
+		menu.Tooltip += "; notifications are paused"
+	}
+	return menu
+}
+
+func (in Input) paused() bool { return in.Now.Before(in.Snapshot.PausedUntil) }
+
+func (in Input) clock(t time.Time) string {
+	if t = t.In(in.Now.Location()); t.Sub(in.Now).Abs() >= 24*time.Hour {
+		return t.Format("Jan 2, 15:04")
+	}
+	return t.Format("15:04")
+}
+
+func pause(in Input) []desktop.Item {
+	if in.paused() {
+		return []desktop.Item{{
+			ID: "unpause", Title: "Turn Notifications Back On", Subtitle: "Paused until " + in.clock(in.Snapshot.PausedUntil),
+			Action: action.Do(wire.Command{Verb: wire.Pause}),
+		}}
+	}
+	return []desktop.Item{{ID: "pause", Title: "Pause Notifications for an Hour", Action: action.Do(wire.Command{Verb: wire.Pause, For: time.Hour})}}
+}
+
+// problems come first, since each may mean that the rest of the menu is incomplete.
+func problems(in Input) (items []desktop.Item) {
+	list := slices.Clone(in.Snapshot.Problems)
+	for _, status := range in.Agents {
+		if status.Connected && status.Problem != "" {
+			list = append(list, wire.Problem{Text: status.Agent.Label + ": " + status.Problem, Remedy: status.Remedy})
+		}
+	}
+	if in.Login.Problem != "" {
+		list = append(list, wire.Problem{Text: in.Login.Problem, URL: in.Login.URL})
+	}
+	for i, problem := range list {
+		if !slices.Contains(list[:i], problem) {
+			items = append(items, problemItems(problem)...)
+		}
+	}
+	return items
+}
+
+func problemItems(problem wire.Problem) []desktop.Item {
+	id := "problem/" + wire.Key(problem.Text, problem.Remedy, problem.URL)
+	text, remedy := phrase.Sentence(problem.Text), phrase.Sentence(problem.Remedy)
+	item := label(id, text)
+	item.Icon, item.Action = desktop.Failed, action.Explain.With(text, remedy)
+	if problem.URL != "" {
+		item.Action = action.Open.On(problem.URL)
+	}
+	return append([]desktop.Item{item}, note(id+"/remedy", remedy)...)
+}
+
+// label is a line that can't be clicked. What does not fit is in its tooltip.
+func label(id, text string) desktop.Item {
+	item := desktop.Item{ID: id, Title: agents.OneLine(text, lineWidth)}
+	if whole := agents.OneLine(text, 400); whole != item.Title {
+		item.Tooltip, item.Spoken = whole, whole
+	}
+	return item
+}
+
+// note is a label that belongs to the row above it, or nothing if there is no text.
+func note(id, text string) []desktop.Item {
+	if text == "" {
+		return nil
+	}
+	item := label(id, text)
+	item.Indent = true
+	return []desktop.Item{item}
+}
+
+// submenu is nothing if it would be empty.
+func submenu(id, title string, groups ...[]desktop.Item) []desktop.Item {
+	items := sections(groups...)
+	if len(items) == 0 {
+		return nil
+	}
+	return []desktop.Item{{ID: id, Title: title, Items: items}}
+}
+
+// sections puts a separator between the groups that are not empty.
+func sections(groups ...[]desktop.Item) (items []desktop.Item) {
+	for _, group := range groups {
+		if len(items) > 0 && len(group) > 0 {
+			items = append(items, desktop.Item{ID: "before/" + group[0].ID, Separator: true})
+		}
+		items = append(items, group...)
+	}
+	return items
+}
+
+func first[T any](list []T, n int) []T { return list[:min(len(list), n)] }

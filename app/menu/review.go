@@ -1,0 +1,141 @@
+package menu
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/internal/action"
+	"github.com/nodbar/nodbar/app/internal/phrase"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// Review is the whole of one open request, with each answer that it takes.
+func Review(snapshot *wire.Snapshot, id string) (desktop.Review, error) {
+	r, err := snapshot.Request(id)
+	if err != nil {
+		return desktop.Review{}, err
+	}
+	s, err := snapshot.Session(r.Session)
+	if err != nil {
+		return desktop.Review{}, err
+	}
+	review := desktop.Review{
+		ID: r.ID, Title: phrase.Agent(s.Agent) + " " + phrase.Wants(r), Reason: agents.Visible(r.Reason), Lines: reviewLines(r),
+		Context: phrase.Join(agents.OneLine(s.Title, 80), path(cmp.Or(r.Cwd, s.Cwd), s.Host)),
+	}
+	for _, q := range r.Questions {
+		question := desktop.Question{Text: agents.Visible(q.Text), Multiple: q.Multiple}
+		for _, option := range q.Options {
+			question.Options = append(question.Options, desktop.Option{Label: agents.Visible(option.Label), Description: agents.Visible(option.Description)})
+		}
+		review.Questions = append(review.Questions, question)
+	}
+	// The narrowest approval is first, and so has the key.
+	for _, choice := range []agents.Choice{agents.Allow, agents.Deny, agents.AcceptEdits, agents.Always, agents.Bypass} {
+		if !r.Offers(choice) || r.Cut && choice.Approves() {
+			continue
+		}
+		button := desktop.Button{Label: choiceLabel(r.Kind, choice), Role: desktop.Approve, Action: action.Answer(r.ID, choice, "Review")}
+		if choice == agents.Deny {
+			button.Role, review.Message = desktop.Refuse, "If you deny, tell the agent why"
+			if r.Kind == agents.Plan {
+				review.Message = "What should change in the plan?"
+			}
+		}
+		review.Buttons = append(review.Buttons, button)
+	}
+	review.Buttons = append(review.Buttons, desktop.Button{Label: "Go to Terminal", Role: desktop.GoToTerminal, Action: action.Jump(s.ID)})
+	if all := snapshot.Requests; len(all) > 1 {
+		next := all[(slices.IndexFunc(all, func(other wire.Request) bool { return other.ID == id })+1)%len(all)]
+		review.Buttons = append(review.Buttons, desktop.Button{Label: "Next", Role: desktop.Next, Action: action.Review.On(next.ID)})
+	}
+	return review, nil
+}
+
+// OwnLabels turns the labels that Review showed back into the agent's own,
+// which differ where hidden characters were made visible.
+func OwnLabels(r wire.Request, answers [][]string) [][]string {
+	answers = slices.Clone(answers)
+	for i, question := range first(r.Questions, len(answers)) {
+		answers[i] = slices.Clone(answers[i])
+		for _, option := range question.Options {
+			if j := slices.Index(answers[i], agents.Visible(option.Label)); j >= 0 {
+				answers[i][j] = option.Label
+			}
+		}
+	}
+	return answers
+}
+
+func choiceLabel(kind agents.RequestKind, choice agents.Choice) string {
+	switch {
+	case choice == agents.Always:
+		return "Always Allow"
+	case choice == agents.Bypass:
+		return "Allow Everything"
+	case choice == agents.AcceptEdits:
+		return "Approve and Accept Edits"
+	case choice == agents.Deny && kind == agents.Plan:
+		return "Keep Planning"
+	case choice == agents.Deny:
+		return "Deny"
+	case kind == agents.Plan:
+		return "Approve"
+	case kind == agents.Questions:
+		return "Answer"
+	}
+	return "Allow"
+}
+
+func reviewLines(r wire.Request) (lines []desktop.Line) {
+	notice := func(text string) {
+		if len(lines) > 0 {
+			lines = append(lines, desktop.Line{})
+		}
+		lines = append(lines, desktop.Line{Text: text, Style: desktop.Heading})
+	}
+	text := r.Text
+	if len(r.Questions) == 0 {
+		text = cmp.Or(text, r.Detail)
+	}
+	for line := range strings.Lines(agents.Visible(text)) {
+		lines = append(lines, desktop.Line{Text: strings.TrimSuffix(line, "\n"), Style: lineStyle(r, line)})
+	}
+	if r.Escalated {
+		notice("This would run outside the agent's sandbox.")
+	}
+	if r.Offers(agents.Always) && r.Grants != "" {
+		notice("Always Allow would also permit: " + strings.ReplaceAll(agents.Visible(r.Grants), "\n", "; "))
+	}
+	if r.Offers(agents.Bypass) {
+		notice("Allow Everything stops this session from asking again.")
+	}
+	if r.Cut {
+		notice("The rest is too long to show, so this can be allowed only in its terminal.")
+	} else if !r.Answerable {
+		notice("This can be answered only in its terminal.")
+	}
+	return lines
+}
+
+func lineStyle(r wire.Request, line string) desktop.LineStyle {
+	starts := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(line, prefix) })
+	}
+	switch {
+	case r.Kind == agents.Plan && starts("#"):
+		return desktop.Heading
+	case r.Format != agents.Diff:
+		return desktop.PlainLine
+	case starts("+++ ", "--- ", "@@", "*** "):
+		return desktop.Heading
+	case starts("+"):
+		return desktop.Added
+	case starts("-"):
+		return desktop.Removed
+	}
+	return desktop.PlainLine
+}

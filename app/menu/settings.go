@@ -1,0 +1,154 @@
+package menu
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/setup"
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/internal/action"
+	"github.com/nodbar/nodbar/app/internal/phrase"
+)
+
+// Welcome is the first run's offer to connect the agents that were found.
+func Welcome(statuses []setup.Status) (offer desktop.Dialog, ok bool) {
+	found := unconnected(statuses)
+	var targets []string
+	for _, agent := range found {
+		targets = append(targets, agent.Name)
+	}
+	return desktop.Dialog{
+		Title: "Connect " + names(found) + "?",
+		Body:  "nodbar adds its hooks to each agent's settings and keeps a backup. You can undo this at any time in the Agents menu.",
+		Buttons: []desktop.Button{
+			{Label: "Connect", Role: desktop.Approve, Action: action.Connect.On(strings.Join(targets, " "))},
+			{Label: "Not Now", Action: action.Dismiss.On("")},
+		},
+	}, len(found) > 0
+}
+
+func unconnected(statuses []setup.Status) (found []*agents.Agent) {
+	for _, status := range statuses {
+		if status.Installed && !status.Connected {
+			found = append(found, status.Agent)
+		}
+	}
+	return found
+}
+
+// names is "Claude Code, Codex and Pi".
+func names(list []*agents.Agent) (text string) {
+	for i, agent := range list {
+		switch {
+		case i > 0 && i == len(list)-1:
+			text += " and "
+		case i > 0:
+			text += ", "
+		}
+		text += agent.Label
+	}
+	return text
+}
+
+func agentsMenu(in Input) []desktop.Item {
+	var here, absent []desktop.Item
+	for _, status := range in.Agents {
+		verb, state := action.Connect, "Not connected"
+		if status.Connected {
+			verb, state = action.Disconnect, "Connected"
+		}
+		item := desktop.Item{
+			ID: string(verb) + "/" + status.Agent.Name, Title: status.Agent.Label,
+			Toggle: true, Checked: status.Connected, Action: verb.On(status.Agent.Name),
+		}
+		if !status.Installed {
+			absent = append(absent, item)
+			continue
+		}
+		item.Subtitle = state
+		if status.Problem != "" {
+			item.Subtitle, item.Tooltip = agents.OneLine(phrase.Sentence(status.Problem), lineWidth), agents.OneLine(phrase.Sentence(status.Remedy), 400)
+		}
+		here = append(here, item)
+	}
+	return submenu("agents", "Agents", here, submenu("absent", "Not Found on This Computer", absent))
+}
+
+func preferences(in Input) []desktop.Item {
+	p := in.Prefs
+	alerts := slices.Concat(
+		[]desktop.Item{toggle("alerts.sound", "Play Sounds", p.Sound)},
+		times("alerts.minTurnSeconds", "Notify When a Turn Finishes", p.MinTurn, "Always", "If It Took Over ", 10*time.Second, 30*time.Second, time.Minute, 5*time.Minute),
+		times("alerts.remindSeconds", "Remind Me of Requests", p.RemindAfter, "Never", "After ", time.Minute, 5*time.Minute, 15*time.Minute),
+	)
+	start := []desktop.Item{
+		toggle("launchAtLogin", "Launch at Login", in.Login.On),
+		toggle("resumeAtLaunch", "Resume Sessions at Launch", p.ResumeAtStart),
+	}
+	link := desktop.Item{ID: "link", Title: "Put nodbar on the PATH", Action: action.Link.On("")}
+	if in.Command != "" {
+		link = label("linked", "Command: "+path(in.Command, ""))
+	}
+	return submenu("preferences", "Preferences", agentPreferences(in), alerts, start, []desktop.Item{link})
+}
+
+// agentPreferences covers the agents that are installed, or have reported from anywhere.
+func agentPreferences(in Input) (items []desktop.Item) {
+	for _, status := range in.Agents {
+		agent := status.Agent
+		_, heard := in.Snapshot.Heard[agent.Name]
+		_, set := in.Prefs.Agents[agent.Name]
+		if !status.Installed && !heard && !set && !in.shows(agent.Name) {
+			continue
+		}
+		toggles, key := in.Prefs.Agent(agent.Name), "agents."+agent.Name
+		group := []desktop.Item{toggle(key+".notify", "Notify", toggles.Notify)}
+		if agent.Launch.Resume != nil {
+			group = append(group, toggle(key+".resume", "Resume Sessions", toggles.Resume))
+		}
+		if agent.Gated() {
+			group = append(group, toggle(key+".holdTools", "Ask Before Tools with Side Effects", toggles.Gate))
+		}
+		if !toggles.Notify && len(group) > 1 {
+			group = append(group, label("needsNotify", "Takes effect once Notify is on"))
+		}
+		items = append(items, submenu(key, agent.Label, group)...)
+	}
+	return items
+}
+
+func (in Input) shows(agent string) bool {
+	for i := range in.Snapshot.Sessions {
+		if in.Snapshot.Sessions[i].Agent == agent {
+			return true
+		}
+	}
+	return false
+}
+
+func toggle(key, title string, on bool) desktop.Item {
+	return desktop.Item{ID: key, Title: title, Toggle: true, Checked: on, Action: action.Toggle.On(key)}
+}
+
+// times is a choice of zero or one of the usual times. A time that was set from
+// the command line is listed too.
+func times(key, title string, current time.Duration, zero, prefix string, usual ...time.Duration) []desktop.Item {
+	all := append([]time.Duration{0, current}, usual...)
+	slices.Sort(all)
+	var items []desktop.Item
+	for _, length := range slices.Compact(all) {
+		seconds := int(length / time.Second)
+		text := prefix + phrase.Count(seconds, "Second")
+		if seconds == 0 {
+			text = zero
+		} else if seconds%60 == 0 {
+			text = prefix + phrase.Count(seconds/60, "Minute")
+		}
+		value := fmt.Sprint(seconds)
+		items = append(items, desktop.Item{ID: value, Title: text, Toggle: true, Checked: length == current, Action: action.Set.With(key, value)})
+	}
+	return submenu(key, title, items)
+}
