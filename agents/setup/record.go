@@ -80,7 +80,7 @@ func loadRecord() (*record, error) {
 func (r *record) valid() bool {
 	for _, c := range r.Connections {
 		for _, f := range c.Files {
-			if c.Home == "" || f.Path == "" || slices.ContainsFunc(f.Entries, func(e entry) bool { return e.Value == nil }) {
+			if c.Home == "" || f.Path == "" || slices.ContainsFunc(f.Entries, func(e entry) bool { return e.Value == nil || len(e.Path) == 0 }) {
 				return false
 			}
 		}
