@@ -8,7 +8,7 @@ import (
 )
 
 var appleTerminal = &kind{
-	key: "terminal", name: "Terminal", bundle: appleBundle,
+	key: "terminal", name: "Terminal", bundle: appleBundle, submits: true,
 	processes: []string{"terminal"},
 	marks:     []string{"TERM_PROGRAM=Apple_Terminal"},
 	pane:      []string{"TERM_SESSION_ID"},

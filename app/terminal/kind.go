@@ -28,6 +28,8 @@ type kind struct {
 	editor bool
 	// tabless says that a window is one pane.
 	tabless bool
+	// submits says that it ends all text with Return.
+	submits bool
 	driver
 }
 

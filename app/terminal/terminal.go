@@ -10,6 +10,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -109,7 +111,9 @@ func typeLine(ctx context.Context, p wire.Place, text string, atPrompt func() er
 		return s.blame(err)
 	}
 	if err = pause(ctx, enterDelay); err == nil {
-		err = ready()
+		if err = ready(); err != nil && s.kind.submits {
+			return nil // The agent has taken the text, and begun to work.
+		}
 	}
 	if err == nil {
 		err = s.blame(write(enter))
@@ -151,7 +155,29 @@ func checkForeground(p wire.Place) error {
 	case agent.Group != agent.Foreground:
 		return errors.New("the agent is not in the foreground of its terminal")
 	}
+	if editor := editorOf(agent); editor != "" {
+		return fmt.Errorf("the agent has opened %s, which would get the text", editor)
+	}
 	return nil
+}
+
+// editorOf names an editor or pager that the agent has started. It shares the agent's process group,
+// so the terminal's foreground does not show that it has the keyboard.
+func editorOf(agent proc.Info) string {
+	editors := strings.Fields("vi vim vim.basic vim.tiny nvim nano pico emacs emacsclient hx micro kak ed editor less more")
+	chosen, _ := proc.Environ(agent.PID, func(name string) bool { return name == "EDITOR" || name == "VISUAL" })
+	for _, command := range chosen {
+		program, _, _ := strings.Cut(command, " ")
+		editors = append(editors, filepath.Base(program))
+	}
+	all, _ := proc.List()
+	for _, p := range all {
+		if p.Group == agent.Group && slices.Contains(editors, p.Name) &&
+			slices.ContainsFunc(proc.Ancestors(p.PID), func(a proc.Info) bool { return a.ID == agent.ID }) {
+			return p.Name
+		}
+	}
+	return ""
 }
 
 func pause(ctx context.Context, d time.Duration) error {
