@@ -83,6 +83,12 @@ type wrongCall struct{ error }
 
 func (w wrongCall) Unwrap() error { return w.error }
 
+// failedWith is an error with an exit status of its own.
+type failedWith struct {
+	error
+	status int
+}
+
 // exitStatus ends a command that has already said all there is to say.
 type exitStatus int
 
@@ -102,6 +108,9 @@ func Main(args []string) int {
 	var advice interface{ Hint() string }
 	if errors.As(err, &advice) && advice.Hint() != "" {
 		fmt.Fprintln(c.err, "hint:", agents.Visible(advice.Hint()))
+	}
+	if failure, ok := errors.AsType[failedWith](err); ok {
+		return failure.status
 	}
 	if _, ok := errors.AsType[wrongCall](err); ok {
 		return 2

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/nodbar/nodbar/agents"
-	"github.com/nodbar/nodbar/agents/shell"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs/home"
 )
@@ -127,13 +126,4 @@ func Hang(first, rest, line Line, columns int) []Line {
 		rows[i], first = first.Join(rows[i]), rest
 	}
 	return rows
-}
-
-// Ruleable reports whether to offer a rule for a request.
-func Ruleable(r wire.Request) bool {
-	if r.Kind != agents.Permission || r.Format != agents.Command || r.Escalated || !r.Offers(agents.Allow) {
-		return false
-	}
-	_, err := shell.Exact(r.Text)
-	return err == nil
 }

@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/internal/styled"
+	"github.com/nodbar/nodbar/listener/history"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+var _ = register[historyCommand]("history", daily, "Show prompts, tools, finishes and decisions.")
+
+type historyCommand struct {
+	Agent   string   `placeholder:"AGENT" help:"Only this agent's."`
+	Session string   `placeholder:"ID" complete:"session" help:"Only this session's; the start of its id is enough."`
+	Project string   `placeholder:"FOLDER" help:"Only those in this folder or below it."`
+	Kind    []string `enum:"prompt,tool,finish,decision,clash" placeholder:"KIND" help:"Only these kinds: ${enum}."`
+	Since   string   `placeholder:"TIME" help:"Only the last 30m, 2h, 1d…"`
+	Limit   int      `short:"n" default:"50" help:"Only the newest so many; 0 for all."`
+	JSON    bool     `help:"Print one JSON object a line."`
+	Follow  bool     `short:"f" help:"Go on printing new entries."`
+}
+
+func (historyCommand) Help() string {
+	return `Examples:
+
+  nodbar history --follow
+  nodbar history --kind decision --since 1d
+  nodbar history --project . --agent codex -n 0 --json`
+}
+
+func (cmd *historyCommand) Run(c *console) error {
+	unwanted, err := cmd.filter()
+	if err != nil {
+		return err
+	}
+	var changes *fsnotify.Watcher
+	if cmd.Follow { // before the first reading, so that nothing falls between
+		if changes, err = watchHome(); err != nil {
+			return fmt.Errorf("following the history: %w", err)
+		}
+		defer changes.Close()
+	}
+	var last history.Entry
+	for limit := cmd.Limit; ; limit = 0 {
+		entries, err := history.Read()
+		if err != nil {
+			return err
+		}
+		if entries = entriesAfter(entries, last); len(entries) > 0 {
+			last = entries[len(entries)-1]
+		}
+		if entries = slices.DeleteFunc(entries, unwanted); limit > 0 {
+			entries = entries[max(len(entries)-limit, 0):]
+		}
+		if err := cmd.print(c, entries); err != nil || !cmd.Follow {
+			return err
+		}
+		awaitHistory(changes)
+	}
+}
+
+func (cmd *historyCommand) filter() (unwanted func(history.Entry) bool, err error) {
+	if cmd.Limit < 0 {
+		return nil, wrongCall{errors.New("--limit takes a number from 0 up")}
+	}
+	var since time.Time
+	if cmd.Since != "" {
+		length, err := parseLength(cmd.Since)
+		if err != nil {
+			return nil, withHint(err, "--since takes a time such as 30m, 2h or 1d")
+		}
+		since = time.Now().Add(-length)
+	}
+	project := ""
+	if cmd.Project != "" {
+		project, _ = projectFolder(cmd.Project) // a deleted folder still has its history
+		project = strings.TrimSuffix(project, "/") + "/"
+	}
+	return func(e history.Entry) bool {
+		return cmd.Agent != "" && e.Agent != cmd.Agent || !strings.HasPrefix(e.Session, cmd.Session) || !strings.HasPrefix(e.Project+"/", project) ||
+			len(cmd.Kind) > 0 && !slices.Contains(cmd.Kind, string(e.Kind)) || e.At.Before(since)
+	}, nil
+}
+
+// entriesAfter goes by position: entries are stamped when their hook started, so times are not in order.
+func entriesAfter(entries []history.Entry, last history.Entry) []history.Entry {
+	for i, entry := range slices.Backward(entries) {
+		sameTime := entry.At.Equal(last.At)
+		if entry.At = last.At; sameTime && entry == last {
+			return entries[i+1:]
+		}
+	}
+	return entries
+}
+
+func watchHome() (*fsnotify.Watcher, error) {
+	if err := home.Prepare(); err != nil {
+		return nil, err
+	}
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, err
+	}
+	if err := watcher.Add(home.Dir()); err != nil {
+		watcher.Close()
+		return nil, err
+	}
+	return watcher, nil
+}
+
+// awaitHistory returns a moment after the history may have changed, so that a burst is read once.
+func awaitHistory(changes *fsnotify.Watcher) {
+	var settled <-chan time.Time
+	for {
+		select {
+		case event := <-changes.Events:
+			if !strings.HasPrefix(filepath.Base(event.Name), "history") {
+				continue
+			}
+		case <-changes.Errors: // events were lost
+		case <-settled:
+			return
+		}
+		if settled == nil {
+			settled = time.After(200 * time.Millisecond)
+		}
+	}
+}
+
+func (cmd *historyCommand) print(c *console, entries []history.Entry) error {
+	var lines []styled.Line
+	for _, entry := range entries {
+		if !cmd.JSON {
+			lines = append(lines, historyLine(entry))
+		} else if err := c.printJSON(entry); err != nil {
+			return err
+		}
+	}
+	return c.print(lines...)
+}
+
+// historyLine has fixed columns, so that lines printed later align.
+func historyLine(e history.Entry) styled.Line {
+	project := ""
+	if e.Project != "" {
+		project = filepath.Base(e.Project)
+	}
+	if e.Host != "" {
+		project = e.Host + ":" + project
+	}
+	style := styled.Dim
+	switch {
+	case agents.Choice(e.Result).Approves():
+		style = styled.Green
+	case e.Result == string(agents.Deny), e.Result == string(agents.Failed), e.Result == history.TooLate:
+		style = styled.Red
+	}
+	line := styled.Text(styled.Dim, e.At.Local().Format("Jan _2 15:04:05  ")).
+		Join(styled.Text(styled.Plain, e.Agent).Clip(11).Pad(12)).
+		Join(styled.Text(styled.Cyan, project).Clip(15).Pad(16)).
+		Join(styled.Text(style, cmp.Or(e.Result, string(e.Kind))).Pad(9)).
+		Add(styled.Plain, " "+e.Text)
+	if e.By != "" {
+		line = line.Add(styled.Dim, "  (by "+e.By+")")
+	}
+	return line
+}

@@ -1,0 +1,206 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/nodbar/nodbar/app/internal/styled"
+	"github.com/nodbar/nodbar/listener/rules"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+var _ = register[rulesCommand]("rules", daily, "List, add and revoke commands that are allowed in advance.")
+
+type rulesCommand struct {
+	List   rulesList   `cmd:"" default:"withargs" help:"Show the rules in force."`
+	Add    rulesAdd    `cmd:"" help:"Allow a command from now on, for every agent."`
+	Revoke rulesRevoke `cmd:"" help:"Remove rules."`
+}
+
+func (rulesCommand) Help() string {
+	return `Examples:
+
+  nodbar rules
+  nodbar rules add k3f9x2ab --for session
+  nodbar rules revoke r4tq7w2m`
+}
+
+type rulesList struct {
+	JSON bool `help:"Print one JSON list."`
+}
+
+func (cmd *rulesList) Run(c *console) error {
+	list, err := rulesInForce()
+	if err != nil {
+		return err
+	}
+	if cmd.JSON {
+		return c.printJSON(append([]wire.Rule{}, list...))
+	}
+	if len(list) == 0 {
+		return c.print(styled.Text(styled.Plain, "No rules."))
+	}
+	var rows [][]styled.Line
+	for _, rule := range list {
+		rows = append(rows, []styled.Line{styled.Text(styled.Dim, rule.ID), styled.Text(styled.Cyan, rule.Host), styled.Text(styled.Plain, rule.Text)})
+	}
+	return c.print(styled.Table(rows)...)
+}
+
+// rulesInForce asks the app, which also knows other hosts' rules, or else reads the file.
+func rulesInForce() (list []wire.Rule, err error) {
+	if snapshot, err := wire.Fetch(); err == nil {
+		return snapshot.Rules, nil
+	} else if !errors.Is(err, wire.ErrDown) {
+		return nil, err
+	}
+	stored, err := rules.Load()
+	for _, rule := range stored.Live(time.Now()) {
+		list = append(list, wire.Rule{ID: rule.ID, Text: rule.String(), Expires: rule.Expires})
+	}
+	return list, err
+}
+
+type rulesAdd struct {
+	ID      string `arg:"" optional:"" complete:"request" help:"An open request. The rule is for its exact command, and answers it."`
+	Command string `xor:"what" placeholder:"COMMAND" help:"Allow exactly this command."`
+	Pattern string `xor:"what" placeholder:"PATTERN" help:"Allow what fits this, as in 'go test *'."`
+	Wide    bool   `xor:"what" help:"Allow the request's command with any arguments."`
+	For     string `default:"hour" placeholder:"TIME" complete:"lifetime" help:"hour (the default), session, always, or a time such as 30m."`
+	Project string `placeholder:"FOLDER" help:"Where it holds; / is everywhere. Default: the request's project, or the current folder."`
+	Yes     bool   `short:"y" help:"Save a pattern without asking."`
+}
+
+func (rulesAdd) Help() string {
+	return `Examples:
+
+  nodbar rules add k3f9x2ab
+  nodbar rules add k3f9x2ab --wide --for session
+  nodbar rules add --command 'make test' --for always
+  nodbar rules add --pattern 'git diff *' --project / --for always`
+}
+
+func (cmd *rulesAdd) Run(c *console) error {
+	scope, err := cmd.scope()
+	if err != nil {
+		return err
+	}
+	snapshot, err := wire.Fetch()
+	if err != nil {
+		return err
+	}
+	var request wire.Request
+	if cmd.ID != "" {
+		if request, err = snapshot.Request(cmd.ID); err != nil {
+			return err
+		}
+	}
+	session, _ := snapshot.Session(request.Session)
+	if session.Host == "" && (cmd.Project != "" || cmd.ID == "") {
+		if scope.Project, err = projectFolder(cmp.Or(cmd.Project, ".")); err != nil {
+			return err
+		}
+	}
+	if cmd.Wide {
+		var ok bool
+		if scope.Pattern, ok = rules.Widen(request.Text); !ok {
+			return withHint(fmt.Errorf("nodbar knows no safe wider pattern for request %s", cmd.ID), "leave out --wide for the exact command, or write your own with --pattern")
+		}
+	}
+	if scope.Pattern != "" {
+		if err := cmd.confirm(c, styled.Rule(scope, request, session, time.Now())); err != nil {
+			return err
+		}
+	}
+	return c.do(wire.Command{Verb: wire.AddRule, Target: cmd.ID, Rule: scope})
+}
+
+func (cmd *rulesAdd) scope() (scope wire.RuleScope, err error) {
+	scope = wire.RuleScope{Command: cmd.Command, Pattern: cmd.Pattern, Project: cmd.Project}
+	switch cmd.For {
+	case "hour":
+		scope.For = time.Hour
+	case "session":
+		scope.Session = true
+	case "always":
+	default:
+		if scope.For, err = parseLength(cmd.For); err != nil {
+			return scope, withHint(err, "--for takes hour, session, always, or a time such as 30m")
+		}
+	}
+	switch {
+	case cmd.ID == "" && scope.Session:
+		err = errors.New("a rule for one session is made from one of that session's requests")
+	case cmd.ID == "" && cmd.Command == "" && cmd.Pattern == "":
+		err = errors.New("name a request, or give --command or --pattern")
+	default:
+		return scope, nil
+	}
+	return scope, withHint(wrongCall{err}, "see: nodbar rules add --help")
+}
+
+// confirm shows a pattern before it is saved.
+func (cmd *rulesAdd) confirm(c *console, draft rules.Rule) error {
+	if _, err := rules.New(draft, time.Now()); err != nil {
+		return err
+	}
+	if err := c.print(styled.Text(styled.Bold, draft.String())); err != nil || cmd.Yes {
+		return err
+	}
+	unsaved := errors.New("the rule was not saved")
+	if in, ok := c.in.(*os.File); !ok || !term.IsTerminal(int(in.Fd())) {
+		return withHint(unsaved, "it is wider than one command; to save it, add --yes")
+	}
+	fmt.Fprint(c.err, "Save this rule? [y/N] ")
+	reply, _ := bufio.NewReader(c.in).ReadString('\n')
+	if reply = strings.ToLower(strings.TrimSpace(reply)); reply != "y" && reply != "yes" {
+		return unsaved
+	}
+	return nil
+}
+
+type rulesRevoke struct {
+	IDs []string `arg:"" name:"id" complete:"rule" help:"The rules' ids."`
+}
+
+func (rulesRevoke) Help() string {
+	return `Examples:
+
+  nodbar rules revoke r4tq7w2m`
+}
+
+func (cmd *rulesRevoke) Run(c *console) error {
+	for _, id := range cmd.IDs {
+		err := c.do(wire.Command{Verb: wire.RevokeRule, Target: id})
+		if errors.Is(err, wire.ErrDown) {
+			err = revokeStored(c, id)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// revokeStored lets a rule be taken back without starting the app that would apply it.
+func revokeStored(c *console, id string) error {
+	stored, err := rules.Load()
+	if err != nil {
+		return err
+	}
+	rest, found := stored.Revoke(id)
+	if !found {
+		return withHint(fmt.Errorf("there is no rule %q", id), "list them with: nodbar rules")
+	}
+	if err := rules.Save(rest); err != nil {
+		return err
+	}
+	return c.print(styled.Text(styled.Plain, "revoked rule "+id))
+}

@@ -1,0 +1,40 @@
+package styled
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/shell"
+	"github.com/nodbar/nodbar/listener/rules"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// Ruleable reports whether to offer a rule for a request.
+func Ruleable(r wire.Request) bool {
+	if r.Kind != agents.Permission || r.Format != agents.Command || r.Escalated || !r.Offers(agents.Allow) {
+		return false
+	}
+	_, err := shell.Exact(r.Text)
+	return err == nil
+}
+
+// Rule is the rule that a scope would make for a request, to show before it is saved.
+func Rule(scope wire.RuleScope, r wire.Request, s wire.Session, now time.Time) rules.Rule {
+	project := r.Cwd
+	if s.Project != "" && strings.HasPrefix(r.Cwd+"/", strings.TrimSuffix(s.Project, "/")+"/") {
+		project = s.Project
+	}
+	draft := rules.Rule{Pattern: scope.Pattern, Project: cmp.Or(scope.Project, project), Host: s.Host}
+	if scope.Pattern == "" {
+		draft.Command = cmp.Or(scope.Command, r.Text)
+	}
+	if scope.Session {
+		draft.Session = r.Session
+	}
+	if scope.For > 0 {
+		draft.Expires = now.Add(scope.For)
+	}
+	return draft
+}
