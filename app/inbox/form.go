@@ -1,0 +1,144 @@
+package inbox
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/internal/styled"
+)
+
+// form is a request's questions: a page for each, then one that shows the answers before they are sent.
+type form struct {
+	*opened
+	replies []reply
+}
+
+// reply is the answer to one question so far.
+type reply struct {
+	// at is the selected option. One past the last is the user's own words.
+	at     int
+	picked []bool
+	typed  string
+}
+
+func newForm(open *opened) *form {
+	f := &form{opened: open}
+	for _, question := range open.request.Questions {
+		f.replies = append(f.replies, reply{picked: make([]bool, len(question.Options))})
+	}
+	return f
+}
+
+func (f *form) answers(n int) (answers []string) {
+	for i, option := range f.request.Questions[n].Options {
+		if f.replies[n].picked[i] {
+			answers = append(answers, option.Label)
+		}
+	}
+	if typed := f.replies[n].typed; typed != "" {
+		answers = append(answers, typed)
+	}
+	return answers
+}
+
+func (f *form) question(n int) func(*model) page {
+	question, r := f.request.Questions[n], &f.replies[n]
+	own := len(question.Options)
+	return func(m *model) page {
+		body := append(styled.Question(f.request.Questions, n, max(m.columns, 1)), nil)
+		var cursor [2]int
+		keys := m.moves(r.at, own+1, func(at int) { r.at = at })
+		for i := range own + 1 {
+			label, picked := styled.Text(styled.Dim, "Your own words… ").Add(styled.Plain, r.typed), r.typed != ""
+			if i < own {
+				label, picked = styled.Option(question.Options[i]), r.picked[i]
+			}
+			margin := pointer(i == r.at).Add(styled.Dim, fmt.Sprintf("%d ", i+1)).Join(box(question.Multiple, picked))
+			rows := styled.Hang(margin, styled.Line{}.Pad(margin.Width()), label, max(m.columns, 1))
+			if i == r.at {
+				cursor = [2]int{len(body), len(body) + len(rows)}
+			}
+			body = append(body, rows...)
+			keys = append(keys, bind(strconv.Itoa(i+1), "", func() { f.pick(m, n, i) }))
+		}
+		if pick := func() { f.pick(m, n, r.at) }; !question.Multiple {
+			keys = append(keys, bind("enter", "choose", pick))
+		} else {
+			keys = append(keys, bind("space", "tick", pick), bind("enter", "next", func() {
+				if r.at == own && r.typed == "" {
+					pick()
+				} else {
+					f.next(m, n)
+				}
+			}))
+		}
+		p := f.about(m, body, append(keys, f.refusals(m)...)...)
+		p.cursor = cursor
+		return p
+	}
+}
+
+func box(multiple, picked bool) styled.Line {
+	switch {
+	case multiple && picked:
+		return styled.Text(styled.Green, "[x] ")
+	case multiple:
+		return styled.Text(styled.Plain, "[ ] ")
+	case picked:
+		return styled.Text(styled.Green, "(*) ")
+	}
+	return styled.Text(styled.Plain, "( ) ")
+}
+
+// pick ticks an option, or asks for the user's own words. A single choice goes on to the next page.
+func (f *form) pick(m *model, n, option int) {
+	question, r := f.request.Questions[n], &f.replies[n]
+	r.at, m.top().follow = option, true
+	switch {
+	case option == len(question.Options):
+		m.push(f.prompt(question.Text, r.typed, "done", func(text string) {
+			m.back()
+			if r.typed = text; text != "" && !question.Multiple {
+				clear(r.picked)
+				f.next(m, n)
+			}
+		}))
+	case question.Multiple:
+		r.picked[option] = !r.picked[option]
+	default:
+		clear(r.picked)
+		r.picked[option], r.typed = true, ""
+		f.next(m, n)
+	}
+}
+
+func (f *form) next(m *model, n int) {
+	switch {
+	case len(f.answers(n)) == 0:
+		m.notice = styled.Text(styled.Urgent, "Tick at least one: space ticks")
+	case n+1 < len(f.replies):
+		m.push(f.question(n + 1))
+	default:
+		m.push(f.summary)
+	}
+}
+
+func (f *form) summary(m *model) page {
+	decision := agents.Decision{Choice: agents.Allow}
+	var lines []styled.Line
+	for n, question := range f.request.Questions {
+		decision.Answers = append(decision.Answers, f.answers(n))
+		lines = append(lines, styled.Lines(styled.Bold, question.Text)...)
+		for _, answer := range f.answers(n) {
+			lines = append(lines, styled.Text(styled.Green, "  "+answer))
+		}
+		lines = append(lines, nil)
+	}
+	var keys []binding
+	if f.request.Offers(agents.Allow) {
+		keys = append(keys, bind("y", "send these answers", func() { f.decide(m, decision) }).approving())
+	}
+	return f.about(m, m.wrap(slices.Delete(lines, len(lines)-1, len(lines))...), keys...)
+}

@@ -1,0 +1,232 @@
+// Package inbox is a keyboard-only terminal view of sessions and requests.
+//
+// The model is pure: events go in with their time, and commands and a frame
+// come out. It keeps two promises. Nothing is approved until all of it has been
+// in a frame, and a key never lands on something that has only just appeared.
+// run.go is all that touches the terminal and the socket.
+package inbox
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/nodbar/nodbar/app/internal/styled"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+const (
+	// settle is how long something new is on screen before a key can act on it.
+	settle = 400 * time.Millisecond
+	// repeat is longer than the gap between the strokes of a key that is held down.
+	repeat = 150 * time.Millisecond
+)
+
+// The events.
+type (
+	// pressed is a key, by its character or a name such as "enter"; or else pasted text.
+	pressed struct{ key, pasted string }
+	resized struct{ columns, rows int }
+	// changed has a nil snapshot while the app is down.
+	changed struct{ snapshot *wire.Snapshot }
+	// done is the app's reply to a command.
+	done struct {
+		command wire.Command
+		text    string
+		err     error
+	}
+	ticked struct{}
+)
+
+type model struct {
+	columns, rows int
+	now           time.Time
+	snapshot      *wire.Snapshot
+	// views is a stack. The list is at the bottom, and the last one is shown.
+	views []*view
+	list  *list
+	// open is the request that the views above the list are about, if any.
+	open   *opened
+	notice styled.Line
+
+	// single leaves once the request that it started on is answered, and popup once it has jumped.
+	single, popup bool
+	quit          bool
+	commands      []wire.Command
+}
+
+// opened is a request as it was when the user opened it. No other ever takes its place.
+type opened struct {
+	request wire.Request
+	session wire.Session
+	// over says why it can't be answered any more.
+	over    string
+	sending bool
+}
+
+// newModel starts on the list, or on the request with this id.
+func newModel(snapshot *wire.Snapshot, id string, now time.Time) (*model, error) {
+	m := &model{snapshot: snapshot, now: now, list: &list{}}
+	m.push(m.list.page)
+	m.list.follow(m)
+	if id == "" {
+		return m, nil
+	}
+	request, err := snapshot.Request(id)
+	if err != nil {
+		return nil, err
+	}
+	m.single, m.list.selected = true, id
+	m.list.follow(m)
+	m.openRequest(request)
+	return m, nil
+}
+
+// update takes one event, and gives the commands to send. Its frame must be drawn before the next event.
+func (m *model) update(event any, now time.Time) []wire.Command {
+	m.now, m.commands = now, nil
+	switch event := event.(type) {
+	case pressed:
+		m.press(event)
+	case resized:
+		m.resize(event)
+	case changed:
+		m.snapshot = event.snapshot
+		m.list.follow(m)
+		m.followRequest()
+	case done:
+		m.finish(event)
+	}
+	m.look()
+	return m.commands
+}
+
+func (m *model) top() *view { return m.views[len(m.views)-1] }
+
+func (m *model) push(page func(*model) page) { m.views = append(m.views, &view{page: page}) }
+
+// back leaves the view that is shown.
+func (m *model) back() {
+	if m.views = m.views[:len(m.views)-1]; len(m.views) == 1 {
+		m.open, m.single = nil, false
+	}
+}
+
+func (m *model) backToList() {
+	for len(m.views) > 1 {
+		m.back()
+	}
+}
+
+func (m *model) send(command wire.Command) {
+	command.By = "the inbox"
+	m.commands = append(m.commands, command)
+}
+
+func (m *model) press(event pressed) {
+	view := m.top()
+	page := view.page(m)
+	m.notice = nil
+	switch {
+	case event.key == "ctrl+c":
+		m.quit = true
+		return
+	case m.tooSmall(page):
+		m.quit = event.key == "q" && page.field == nil
+		return
+	case page.field != nil && page.field.edit(event):
+		view.follow = true
+		return
+	}
+	i := slices.IndexFunc(page.keys, func(b binding) bool { return slices.Contains(b.keys, event.key) })
+	if i < 0 {
+		view.scroll(event.key, m.bodyRows(page))
+		return
+	}
+	switch key := page.keys[i]; {
+	case !key.harmless && m.now.Before(view.ready):
+		if held := m.now.Add(repeat); held.After(view.ready) {
+			view.ready = held
+		}
+		m.notice = styled.Text(styled.Urgent, "This has only just appeared: press again")
+	case key.approves && !view.whole:
+		m.notice = styled.Text(styled.Urgent, "Read to the end first: space scrolls")
+	default:
+		key.act()
+	}
+}
+
+func (m *model) resize(size resized) {
+	for _, view := range m.views {
+		// Rows break elsewhere now, so those that were seen can't be counted on.
+		if size.columns != m.columns {
+			view.first, view.seen = 0, 0
+		}
+		view.follow = view.page(m).field != nil || view == m.views[0]
+	}
+	m.columns, m.rows = size.columns, size.rows
+}
+
+func (m *model) openRequest(request wire.Request) {
+	session, _ := m.snapshot.Session(request.Session)
+	m.views, m.open = m.views[:1], &opened{request: request, session: session}
+	if len(request.Questions) > 0 {
+		m.push(newForm(m.open).question(0))
+	} else {
+		m.push(m.open.review())
+	}
+	m.top().fresh = true
+	m.followRequest()
+}
+
+// followRequest notes what became of the open request. Its views stay, so
+// that keys which were meant for it go nowhere else.
+func (m *model) followRequest() {
+	open := m.open
+	if open == nil {
+		return
+	}
+	if m.snapshot == nil {
+		open.over = "nodbar has stopped, so the agent's own prompt takes over"
+		return
+	}
+	switch request, err := m.snapshot.Request(open.request.ID); {
+	case err != nil:
+		open.over = "This request has ended"
+	case !request.Answerable:
+		open.over = "It can be answered only in its terminal"
+	case !sameRequest(request, open.request):
+		open.over = "This request has changed: open it again"
+	default:
+		open.over = ""
+	}
+}
+
+func sameRequest(a, b wire.Request) bool {
+	a.Since, a.Session, a.Hiding = b.Since, b.Session, b.Hiding
+	return reflect.DeepEqual(a, b)
+}
+
+func (m *model) finish(reply done) {
+	ours := m.open != nil && m.open.request.ID == reply.command.Target
+	if ours {
+		m.open.sending = false
+	}
+	if reply.err != nil {
+		m.notice = styled.Text(styled.Red, reply.err.Error())
+		if refusal, ok := errors.AsType[*wire.Refusal](reply.err); ok && refusal.Advice != "" {
+			m.notice = m.notice.Add(styled.Dim, "; "+refusal.Advice)
+		}
+		return
+	}
+	m.notice = styled.Text(styled.Green, reply.text)
+	switch {
+	case reply.command.Verb == wire.Jump:
+		m.quit = m.single || m.popup
+	case ours:
+		m.quit = m.single
+		m.backToList()
+		m.top().fresh = true
+	}
+}
