@@ -79,7 +79,7 @@ func (p *Policy) Step(in Input) Changes {
 	}
 	for i := range in.Snapshot.Sessions {
 		session := &in.Snapshot.Sessions[i]
-		if !session.Offline.IsZero() {
+		if !session.OfflineSince.IsZero() {
 			s.next.offline[session.ID] = true
 			continue
 		}

@@ -8,25 +8,16 @@ import (
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/app/internal/action"
 	"github.com/nodbar/nodbar/app/internal/phrase"
+	"github.com/nodbar/nodbar/app/resume"
 	"github.com/nodbar/nodbar/listener/wire"
 )
 
 const mostProjects = 10
 
-// resume lists the records of sessions that are not running.
-func resume(in Input) []desktop.Item {
-	if len(in.Snapshot.Records) == 0 {
-		return nil
-	}
-	live := make(map[string]bool, len(in.Snapshot.Sessions))
-	for i := range in.Snapshot.Sessions {
-		live[in.Snapshot.Sessions[i].ID] = true
-	}
+// resumeMenu lists the records of sessions that are not running.
+func resumeMenu(in Input) []desktop.Item {
 	var each, forget []desktop.Item
-	for _, record := range in.Snapshot.Records {
-		if live[record.ID] || len(each) == mostRows/2 {
-			continue
-		}
+	for _, record := range first(resume.Ended(in.Snapshot), mostRows/2) {
 		age := "Just now"
 		if ago := phrase.Age(in.Now.Sub(record.At)); ago != "" {
 			age = ago + " ago"
@@ -65,7 +56,8 @@ func launch(in Input) []desktop.Item {
 				ID: dir, Title: phrase.Folder(dir, ""), Subtitle: agents.OneLine(path(dir, ""), lineWidth), Action: action.Launch.With(status.Agent.Name, dir),
 			})
 		}
-		items = append(items, submenu(status.Agent.Name, status.Agent.Label, projects)...)
+		atHome := desktop.Item{ID: "home", Title: "Home Folder", Action: action.Launch.On(status.Agent.Name)}
+		items = append(items, submenu(status.Agent.Name, status.Agent.Label, projects, []desktop.Item{atHome})...)
 	}
 	return submenu("launch", "Launch", items)
 }

@@ -39,7 +39,8 @@ func Build(in Input) desktop.Menu {
 	menu.Items = sections(
 		problems(in),
 		sessions(in),
-		slices.Concat(manage(in), resume(in), launch(in)),
+		hostsDown(in),
+		slices.Concat(manage(in), resumeMenu(in), launch(in)),
 		slices.Concat(pause(in), rulesMenu(in), agentsMenu(in), preferences(in)),
 		[]desktop.Item{{ID: "quit", Title: "Quit nodbar", Action: action.Quit.On("")}},
 	)
@@ -51,7 +52,7 @@ func face(in Input) desktop.Menu {
 	var waiting, failed, finished, running int
 	for i := range in.Snapshot.Sessions {
 		switch s := &in.Snapshot.Sessions[i]; {
-		case !s.Offline.IsZero():
+		case !s.OfflineSince.IsZero():
 		case s.State == wire.NeedsInput:
 			waiting++
 		case s.Unread && s.Outcome == agents.Failed:
@@ -116,6 +117,22 @@ func problems(in Input) (items []desktop.Item) {
 		if !slices.Contains(list[:i], problem) {
 			items = append(items, problemItems(problem)...)
 		}
+	}
+	return items
+}
+
+func hostsDown(in Input) (items []desktop.Item) {
+	for _, host := range in.Snapshot.Hosts {
+		if host.Up {
+			continue
+		}
+		state := " is offline"
+		if !host.Since.IsZero() {
+			state = " has been offline since " + in.clock(host.Since)
+		}
+		item := label("host/"+host.Name, agents.OneLine(host.Name, 24)+state)
+		item.Icon = desktop.Offline
+		items = append(append(items, item), note(item.ID+"/why", phrase.Sentence(host.Error))...)
 	}
 	return items
 }

@@ -68,13 +68,16 @@ func sessionItems(in Input, s wire.Session, requests []wire.Request) []desktop.I
 		Tooltip:  phrase.Join(agents.OneLine(s.Title, 200), path(s.Cwd, s.Host), agents.OneLine(s.Place.Name, 40)),
 	}
 	row.Spoken = row.Title + ", " + row.Subtitle
+	if !s.OfflineSince.IsZero() {
+		row.ID, row.Action = id+"/offline", desktop.Action{}
+	}
 	items := []desktop.Item{row}
-	if len(requests) > 0 && s.Offline.IsZero() {
+	if len(requests) > 0 && s.OfflineSince.IsZero() {
 		items = append(items, requestsOf(in, s, requests)...)
 	} else {
 		items = append(items, note(id+"/detail", detail(s))...)
 	}
-	if s.Answer != nil && s.State != wire.Running || s.Answer != nil && s.Answer.Late {
+	if s.Answer != nil && (s.State != wire.Running || s.Answer.Late) {
 		items = append(items, note(id+"/answer", phrase.Answer(s.Answer))...)
 	}
 	return slices.Concat(items, note(id+"/evidence", phrase.Evidence(s.Evidence)), note(id+"/clash", warning(phrase.Clash(s.Clash))))
@@ -103,8 +106,8 @@ func (in Input) status(s wire.Session) (desktop.Icon, string) {
 		return state + " " + age + " ago"
 	}
 	switch {
-	case !s.Offline.IsZero():
-		return desktop.Offline, "Offline since " + in.clock(s.Offline)
+	case !s.OfflineSince.IsZero():
+		return desktop.Offline, "Offline since " + in.clock(s.OfflineSince)
 	case s.State == wire.NeedsInput:
 		return desktop.NeedsInput, lasting("Waiting")
 	case s.State == wire.Running:
