@@ -17,19 +17,19 @@ const (
 // An approval is left as it is: at worst the agent asks the user itself.
 func (can ability) narrow(d Decision) (_ Decision, unhonoured []string) {
 	if d.Halt && can&canHalt == 0 {
-		d.Halt, unhonoured = false, append(unhonoured, "stopping the agent")
+		d.Halt, unhonoured = false, append(unhonoured, PartHalt)
 	}
 	if d.Choice == Deny && can&canDeny == 0 {
-		d.Choice, unhonoured = "", append(unhonoured, "denial")
+		d.Choice, unhonoured = "", append(unhonoured, PartDenial)
 	}
 	if d.Input != nil && can&canRewrite == 0 {
-		d.Input, unhonoured = nil, append(unhonoured, "modified input")
+		d.Input, unhonoured = nil, append(unhonoured, PartInput)
 	}
 	if d.Context != "" && can&canAddContext == 0 {
-		d.Context, unhonoured = "", append(unhonoured, "added context")
+		d.Context, unhonoured = "", append(unhonoured, PartContext)
 	}
 	if d.Warning != "" && can&canWarn == 0 {
-		d.Warning, unhonoured = "", append(unhonoured, "warning")
+		d.Warning, unhonoured = "", append(unhonoured, PartWarning)
 	}
 	return d, unhonoured
 }
@@ -39,7 +39,7 @@ func replyOf(out any, unhonoured []string) Reply {
 	stdout, err := json.Marshal(out)
 	switch {
 	case err != nil: // only a modified input that is not JSON can fail
-		return Reply{Unhonoured: append(unhonoured, "modified input")}
+		return Reply{Unhonoured: append(unhonoured, PartInput)}
 	case string(stdout) == "{}":
 		stdout = nil
 	}

@@ -218,7 +218,7 @@ func (e *Event) Tidy() {
 func (a *Agent) Encode(hook Hook, event Event, decision Decision) Reply {
 	reply := a.Dialect.Encode(hook, event, decision)
 	if len(reply.Stdout) == 0 {
-		reply.Stdout = []byte(a.NoOpinion)
+		reply.Stdout = []byte(a.Silence(hook))
 	}
 	return reply
 }

@@ -1,6 +1,10 @@
 package agents
 
-import "time"
+import (
+	"encoding/json"
+	"slices"
+	"time"
+)
 
 // Kind is what an event means, whatever its vendor calls it.
 type Kind string
@@ -92,4 +96,22 @@ type Event struct {
 	Continued bool `json:"continued,omitempty"`
 	// UserExit says that a SessionEnd came because the user left the session.
 	UserExit bool `json:"userExit,omitempty"`
+}
+
+// Rewrite gives the event's tool the input that the user's hooks made for it,
+// so that what is shown, and what a rule sees, is what would run.
+func (e *Event) Rewrite(input json.RawMessage) {
+	if e.Tool == nil {
+		return
+	}
+	tool := toolNamed(e.Tool.Name, e.Tool.Vendor, input, e.Cwd)
+	tool.CallID, tool.Result, e.Tool = e.Tool.CallID, e.Tool.Result, tool
+	if e.Request != nil && e.Request.Kind == Permission {
+		request := *e.Request
+		request.Text, request.Format = tool.whole()
+		// What "always" would grant was worked out for the old input.
+		request.Choices = slices.DeleteFunc(slices.Clone(request.Choices), func(c Choice) bool { return c == Always })
+		request.Grants, e.Request = "", &request
+	}
+	e.Tidy()
 }

@@ -80,7 +80,15 @@ func isValue(arg string, later bool) bool {
 // Runs reports whether a process with these arguments is this agent, itself
 // or under an interpreter.
 func (a *Agent) Runs(args []string) bool {
-	return slices.ContainsFunc(args[:min(len(args), 2)], func(arg string) bool {
-		return slices.Contains(a.Programs, strings.TrimSuffix(filepath.Base(arg), ".js"))
-	})
+	for i, arg := range args {
+		name := strings.TrimSuffix(filepath.Base(arg), ".js")
+		switch {
+		case slices.Contains(a.Programs, name):
+			return true
+		case i > 0 && strings.HasPrefix(arg, "--"): // the interpreter's own flag
+		case i > 0 || !slices.Contains([]string{"node", "nodejs", "bun", "deno", "python", "sh", "bash"}, strings.ToLower(strings.TrimRight(name, "0123456789."))):
+			return false
+		}
+	}
+	return false
 }

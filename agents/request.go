@@ -131,10 +131,18 @@ type Decision struct {
 	Halt bool `json:"-"`
 }
 
+// The parts of a decision that Reply.Unhonoured may name.
+const (
+	PartHalt    = "stopping the agent"
+	PartDenial  = "denial"
+	PartInput   = "modified input"
+	PartContext = "added context"
+	PartWarning = "warning"
+)
+
 // Reply is a decision in the vendor's own shape.
 type Reply struct {
 	Stdout []byte
-	// Unhonoured names each part of the decision that this agent can't act on
-	// at this event, as in "modified input".
+	// Unhonoured names each part of the decision that this agent can't act on at this event.
 	Unhonoured []string
 }

@@ -31,6 +31,7 @@ const (
 	Finish   Kind = "finish"
 	Decision Kind = "decision"
 	Clash    Kind = "clash"
+	Warning  Kind = "warning" // from the user's own hooks
 )
 
 // The results of a decision, other than a choice.

@@ -13,12 +13,15 @@ func (in Focused) apply(s *State) error {
 	if row == nil {
 		return nil
 	}
-	row.focus = in.Focus
+	news := row.focus != in.Focus
+	if row.focus = in.Focus; news {
+		s.changed(row)
+	}
 	if in.Focus == wire.Here {
 		s.markRead(row)
 	}
 	for _, request := range s.openRequests() {
-		if s.root(request.session) == row {
+		if news && s.root(request.session) == row {
 			s.reconsider(request)
 		}
 	}

@@ -54,6 +54,7 @@ func (in Reported) apply(s *State) error {
 	if event.Request != nil {
 		s.open(session, in)
 	}
+	s.logHooks(session, report)
 	if session.unbound() && (event.Kind == agents.Prompt || event.Kind == agents.SessionStart || session.Clients == nil) {
 		s.emit(Locate{Key: session.Key, Agent: session.Agent, Prompted: first && !in.Past})
 	}
@@ -64,6 +65,20 @@ func (in Reported) apply(s *State) error {
 	s.expireLater(session)
 	s.changed(session)
 	return nil
+}
+
+// logHooks records what the user's own hooks did, other than answer a request.
+func (s *State) logHooks(session *Session, report wire.Report) {
+	if event := report.Event; report.Decided != "" && event.Request == nil {
+		entry := history.Entry{Kind: history.Decision, Result: string(report.Decided), By: "a hook"}
+		if event.Tool != nil {
+			entry.Text = event.Tool.Detail
+		}
+		s.log(session, entry)
+	}
+	if report.Warning != "" {
+		s.log(session, history.Entry{Kind: history.Warning, Text: report.Warning})
+	}
 }
 
 // moved reports whether a session's hooks now come from another process, as after a resume.

@@ -120,8 +120,11 @@ type Pushed struct {
 	Wait                   time.Duration
 }
 
+// TerminalID is what the same script's status lines would call its row.
+func (in Pushed) TerminalID() string { return in.Source + "-" + in.SessionID }
+
 func (in Pushed) apply(s *State) error {
-	session, err := s.scriptSession(wire.Key("push", in.Source, in.SessionID), in.Origin)
+	session, err := s.scriptSession(wire.Key("terminal", in.TerminalID()), in.Origin)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@
 package state
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/nodbar/nodbar/listener/proc"
@@ -126,6 +128,14 @@ func (s *State) Tracks(process proc.ID) bool {
 	}
 	return false
 }
+
+// Holds reports whether a request's hook is waiting for its answer.
+func (s *State) Holds(request string) bool {
+	return s.requests[request] != nil && s.requests[request].held
+}
+
+// Keys lists the live sessions.
+func (s *State) Keys() []string { return slices.Sorted(maps.Keys(s.sessions)) }
 
 // Session gives a live session for reading, or nil.
 func (s *State) Session(key string) *Session { return s.sessions[key] }

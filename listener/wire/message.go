@@ -84,6 +84,10 @@ type Report struct {
 	Home string `json:"home,omitempty"`
 	// Decided is what the user's own hooks have already answered.
 	Decided agents.Choice `json:"decided,omitempty"`
+	// Warning is what the user's own hooks had to say, or what came to nothing.
+	Warning string `json:"warning,omitempty"`
+	// Installed says that an agent's config or plugin ran the hook, rather than a person.
+	Installed bool `json:"installed,omitempty"`
 }
 
 // Key names a session without holding the agent's id for it.

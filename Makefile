@@ -1,0 +1,45 @@
+export CGO_ENABLED = 0
+
+.PHONY: help build run test race e2e bench lint app dist clean
+
+help: ## List the targets
+	@sed -n 's/^\([a-z0-9]*\):.*## /\1\t/p' Makefile
+
+build: ## Build bin/nodbar and bin/nodbar-hook
+	go build -trimpath -o bin/nodbar ./app
+	go build -trimpath -o bin/nodbar-hook ./app/nodbar-hook
+
+ifeq ($(shell uname),Darwin)
+# Notifications need the bundle.
+run: build app
+	open dist/nodbar.app
+else
+run: build ## Build and start the app
+	bin/nodbar
+endif
+
+test: ## Run the tests
+	go test ./...
+
+race: ## Run the tests under the race detector (needs a C compiler)
+	CGO_ENABLED=1 go test -race ./...
+
+e2e: ## Run real agents, terminals and desktops against a mock model, and the fault suite
+	go test -tags e2e -count 1 -p 1 -timeout 60m $$(git grep -l '^//go:build.*e2e' -- '*_test.go' | xargs -n 1 dirname | sort -u | sed 's|^|./|')
+
+bench: build ## Measure each speed and memory target beside its baseline
+	go run ./scripts/bench
+
+lint: ## Type-check and lint all code, for linux and darwin
+	for os in linux darwin; do \
+		GOOS=$$os go build ./... && GOOS=$$os go vet -tags e2e ./... && GOOS=$$os golangci-lint run --build-tags e2e ./... || exit 1; \
+	done
+
+app: ## Build dist/nodbar.app and its zip
+	go run ./scripts/bundle mac
+
+dist: ## Build the app and the Linux tarballs
+	go run ./scripts/bundle
+
+clean: ## Remove what was built
+	rm -rf bin dist

@@ -1,0 +1,117 @@
+package listener
+
+import (
+	"slices"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/state"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// watched is the evidence that is being gathered on one session, beside its hooks.
+type watched struct {
+	processes []proc.ID
+	ref       agents.SessionRef
+	trailed   bool
+}
+
+// exitWatch is shared by the sessions of one process.
+type exitWatch struct {
+	stop     func()
+	sessions int
+}
+
+// startWatching ends the sessions whose processes went while the app was down, and watches the rest.
+func (l *Listener) startWatching() {
+	for _, key := range l.state.Keys() {
+		if session := l.state.Session(key); session != nil {
+			for _, process := range session.Processes() {
+				if !process.Alive() {
+					_, _ = l.apply(state.Exited{Process: process})
+				}
+			}
+		}
+	}
+	l.watched, l.exits = map[string]watched{}, map[proc.ID]*exitWatch{}
+	for _, key := range l.state.Keys() {
+		l.watch(key)
+	}
+}
+
+func (l *Listener) stopWatching() {
+	for _, exit := range l.exits {
+		exit.stop()
+	}
+	for _, timer := range l.timers {
+		timer.Stop()
+	}
+	l.watched = nil
+}
+
+// watch brings a session's watches up to date, or ends them if it is gone.
+func (l *Listener) watch(key string) {
+	if l.watched == nil {
+		return
+	}
+	before, session := l.watched[key], l.state.Session(key)
+	if session == nil {
+		delete(l.watched, key)
+		l.watchExits(before.processes, nil)
+		if before.trailed {
+			l.trails.Follow(key, nil, 0)
+		}
+		return
+	}
+	next := before
+	next.processes = session.Processes()
+	l.watchExits(before.processes, next.processes)
+	// The variable's value stands in for the folder, which is worked out only when something has changed.
+	next.ref = agents.SessionRef{ID: session.ID, Home: session.Home, Transcript: session.Transcript, PID: session.Place.Process.PID}
+	if next.ref != before.ref {
+		trails := trailsOf(session, next.ref)
+		if next.trailed = len(trails) > 0; next.trailed || before.trailed {
+			l.trails.Follow(key, trails, session.Tick)
+		}
+	} else if next.trailed {
+		l.trails.Nudge(key)
+	}
+	l.watched[key] = next
+}
+
+func trailsOf(session *state.Session, ref agents.SessionRef) []agents.Trail {
+	if session.Script {
+		return nil
+	}
+	agent, err := agents.Find(session.Agent)
+	if err != nil || agent.Trails == nil {
+		return nil
+	}
+	ref.Home = agent.Home.Path(home.User(), ref.Home)
+	return agent.Trails(ref)
+}
+
+func (l *Listener) watchExits(before, next []proc.ID) {
+	if slices.Equal(before, next) {
+		return
+	}
+	for _, process := range next {
+		if l.exits[process] == nil {
+			l.exits[process] = &exitWatch{stop: proc.OnExit(process, func() { _ = l.Apply(state.Exited{Process: process}) })}
+		}
+		l.exits[process].sessions++
+	}
+	for _, process := range before {
+		exit := l.exits[process]
+		if exit.sessions--; exit.sessions == 0 {
+			exit.stop()
+			delete(l.exits, process)
+		}
+	}
+}
+
+// traced takes an event from one of a session's own files.
+func (l *Listener) traced(key string, event agents.Event, tick time.Duration) {
+	_ = l.Apply(state.Traced{Key: key, Event: event, Tick: tick, Past: tick < l.started})
+}

@@ -1,0 +1,142 @@
+package listener
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/rules"
+	"github.com/nodbar/nodbar/listener/state"
+	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// storedVersion is that of each file below.
+const storedVersion = 1
+
+type (
+	sessionFile struct {
+		Version int            `json:"version"`
+		Boot    string         `json:"boot"`
+		Session *state.Session `json:"session"`
+	}
+	recordsFile struct {
+		Version int           `json:"version"`
+		Records []wire.Record `json:"records"`
+	}
+	memoryFile struct {
+		Version int `json:"version"`
+		state.Memory
+	}
+)
+
+func recordsPath() string { return home.Path("records.json") }
+func memoryPath() string  { return home.Path("memory.json") }
+
+// LoadRecords reads the resume records, newest first. It is for when the app is down.
+func LoadRecords() ([]wire.Record, error) {
+	file, err := read[recordsFile](recordsPath())
+	return file.Records, err
+}
+
+// DropRecords removes stored resume records while the app is down.
+func DropRecords(drop func(wire.Record) bool) error {
+	unlock, err := lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	records, err := LoadRecords()
+	if err != nil || !slices.ContainsFunc(records, drop) {
+		return err
+	}
+	return saveRecords(slices.DeleteFunc(records, drop))
+}
+
+func saveRecords(records []wire.Record) error {
+	data, err := json.MarshalIndent(recordsFile{storedVersion, append([]wire.Record{}, records...)}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return home.Write(recordsPath(), append(data, '\n'))
+}
+
+func saveMemory(memory state.Memory) error {
+	data, err := json.MarshalIndent(memoryFile{storedVersion, memory}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return home.Write(memoryPath(), append(data, '\n'))
+}
+
+// read gives the zero T for a file that is missing, and with any error.
+func read[T any](path string) (file T, err error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return file, nil
+	} else if err != nil {
+		return file, err
+	}
+	var header struct{ Version int }
+	var whole T
+	if err = json.Unmarshal(data, &header); err == nil && header.Version != storedVersion {
+		return file, fmt.Errorf("%s has version %d, and this nodbar reads version %d", home.Tilde(path), header.Version, storedVersion)
+	} else if err == nil {
+		err = json.Unmarshal(data, &whole)
+	}
+	if err != nil {
+		return file, fmt.Errorf("%s: %w", home.Tilde(path), wire.Explain(err))
+	}
+	return whole, nil
+}
+
+// load reads all that the last run stored. A file that can't be read is kept aside and reported.
+func load() (restored state.Restored, problems []wire.Problem) {
+	keepAside := func(path string, err error) {
+		if err == nil {
+			return
+		}
+		aside := path + time.Now().Format(".unread-20060102-150405")
+		problem := wire.Problem{Text: err.Error()}
+		if os.Rename(path, aside) == nil {
+			problem.Remedy = "it was kept as " + home.Tilde(aside)
+		}
+		problems = append(problems, problem)
+	}
+	var err error
+	restored.Records, err = LoadRecords()
+	keepAside(recordsPath(), err)
+	memory, err := read[memoryFile](memoryPath())
+	keepAside(memoryPath(), err)
+	restored.Memory = memory.Memory
+	if restored.Rules, err = rules.Load(); err != nil {
+		problems = append(problems, wire.Problem{Text: "no rule is in force: " + err.Error(), Remedy: "mend or remove that file, then restart nodbar"})
+	}
+	restored.Sessions = loadSessions()
+	home.Sweep(home.Dir(), time.Minute)
+	home.Sweep(wire.SpoolDir(), time.Minute)
+	return restored, problems
+}
+
+// loadSessions removes the files that are of no more use: those of an earlier
+// boot, and those that a power cut or a killed writer left unfinished.
+func loadSessions() (sessions []*state.Session) {
+	dir, boot := filepath.Dir(wire.SessionFile("")), proc.BootID()
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		file, err := read[sessionFile](path)
+		if err != nil || file.Boot != boot || file.Session == nil || !wire.ValidKey(file.Session.Key) || path != wire.SessionFile(file.Session.Key) {
+			os.Remove(path)
+			continue
+		}
+		sessions = append(sessions, file.Session)
+	}
+	return sessions
+}

@@ -1,0 +1,232 @@
+// Package trail follows the files in which agents tell what their hooks do not.
+// It watches each file itself, never its folder: under kqueue that would take a
+// descriptor for every transcript in it.
+package trail
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/nodbar/nodbar/agents"
+)
+
+// A file that does not exist yet is looked for at doubling waits, from
+// firstRetry to lastRetry, after each of its session's events. Then it is left alone.
+const (
+	firstRetry = 25 * time.Millisecond
+	lastRetry  = 3200 * time.Millisecond
+)
+
+// Follower reads files as they change, on a goroutine of its own.
+type Follower struct {
+	each   func(key string, event agents.Event, tick time.Duration)
+	failed func(error)
+	wake   chan struct{}
+	done   chan struct{}
+
+	mutex  sync.Mutex
+	orders map[string]order // by session
+	nudged map[string]bool
+
+	watcher  *fsnotify.Watcher
+	sessions map[string][]*reader
+	files    map[string]*file
+	// missing has the files that are still being looked for.
+	missing map[string]*file
+}
+
+type order struct {
+	trails []agents.Trail
+	since  time.Duration
+}
+
+type file struct {
+	readers []*reader
+	watched bool
+	wait    time.Duration
+	retry   time.Time
+}
+
+// NewFollower calls each with every event that it reads, and failed when a file can't be watched.
+func NewFollower(each func(key string, event agents.Event, tick time.Duration), failed func(error)) *Follower {
+	f := &Follower{
+		each: each, failed: failed, wake: make(chan struct{}, 1), done: make(chan struct{}),
+		orders: map[string]order{}, nudged: map[string]bool{},
+		sessions: map[string][]*reader{}, files: map[string]*file{}, missing: map[string]*file{},
+	}
+	go f.run()
+	return f
+}
+
+// Close ends the following.
+func (f *Follower) Close() { close(f.done) }
+
+// Follow replaces a session's trails. since is the tick of its last hook. It never blocks.
+func (f *Follower) Follow(key string, trails []agents.Trail, since time.Duration) {
+	f.tell(func() { f.orders[key] = order{trails, since} })
+}
+
+// Nudge says that a session is active, so that a file of its that was missing may now exist.
+func (f *Follower) Nudge(key string) { f.tell(func() { f.nudged[key] = true }) }
+
+func (f *Follower) tell(change func()) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	change()
+	select {
+	case f.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (f *Follower) run() {
+	var err error
+	if f.watcher, err = fsnotify.NewWatcher(); err != nil {
+		f.failed(fmt.Errorf("watching agents' files: %w", err))
+		return
+	}
+	defer f.watcher.Close()
+	retry := time.NewTimer(0)
+	defer retry.Stop()
+	for {
+		select {
+		case <-f.wake:
+			f.takeOrders()
+		case event := <-f.watcher.Events:
+			f.changed(event)
+		case <-f.watcher.Errors: // some events were lost
+			for _, file := range f.files {
+				f.read(file)
+			}
+		case <-retry.C:
+		case <-f.done:
+			return
+		}
+		if next, ok := f.lookForMissing(); ok {
+			retry.Reset(time.Until(next))
+		}
+	}
+}
+
+func (f *Follower) takeOrders() {
+	f.mutex.Lock()
+	orders, nudged := maps.Clone(f.orders), slices.Collect(maps.Keys(f.nudged))
+	clear(f.orders)
+	clear(f.nudged)
+	f.mutex.Unlock()
+	for key, order := range orders {
+		f.replace(key, order)
+	}
+	for _, key := range nudged {
+		for _, reader := range f.sessions[key] {
+			if file := f.files[reader.Path]; !file.watched {
+				f.lookFor(reader.Path, file)
+			}
+		}
+	}
+}
+
+// replace keeps a session's place in each file that it still follows.
+func (f *Follower) replace(key string, order order) {
+	old := f.sessions[key]
+	delete(f.sessions, key)
+	for _, trail := range order.trails {
+		trail.Path = filepath.Clean(trail.Path)
+		if !filepath.IsAbs(trail.Path) {
+			continue
+		}
+		r := &reader{Trail: trail, key: key, since: order.since}
+		if i := slices.IndexFunc(old, func(o *reader) bool { return o.Path == trail.Path }); i >= 0 {
+			r.file, r.offset, r.midLine, r.since = old[i].file, old[i].offset, old[i].midLine, old[i].since
+		}
+		f.sessions[key] = append(f.sessions[key], r)
+		if f.files[r.Path] == nil {
+			f.files[r.Path] = &file{}
+		}
+		file := f.files[r.Path]
+		if file.readers = append(file.readers, r); file.watched {
+			f.readOne(r)
+		} else {
+			f.lookFor(r.Path, file)
+		}
+	}
+	for _, r := range old {
+		file := f.files[r.Path]
+		if file.readers = slices.DeleteFunc(file.readers, func(other *reader) bool { return other == r }); len(file.readers) == 0 {
+			_ = f.watcher.Remove(r.Path) // fails only if it was never watched
+			delete(f.files, r.Path)
+			delete(f.missing, r.Path)
+		}
+	}
+}
+
+func (f *Follower) changed(event fsnotify.Event) {
+	file := f.files[event.Name]
+	switch {
+	case file == nil:
+	case event.Op == fsnotify.Write:
+		f.read(file)
+	default: // it may have been replaced
+		_ = f.watcher.Remove(event.Name)
+		file.watched = false
+		f.lookFor(event.Name, file)
+	}
+}
+
+func (f *Follower) lookFor(path string, file *file) {
+	if f.missing[path] == nil || file.wait > firstRetry {
+		file.wait, file.retry, f.missing[path] = firstRetry/2, time.Time{}, file
+	}
+}
+
+// lookForMissing tries the files whose wait is over, and says when the next one's will be.
+func (f *Follower) lookForMissing() (next time.Time, ok bool) {
+	now := time.Now()
+	for path, file := range f.missing {
+		if !file.retry.After(now) {
+			if file.wait *= 2; f.attach(path, file) || file.wait > lastRetry {
+				delete(f.missing, path)
+				continue
+			}
+			file.retry = now.Add(file.wait)
+		}
+		if !ok || file.retry.Before(next) {
+			next, ok = file.retry, true
+		}
+	}
+	return next, ok
+}
+
+// attach reads a file only once it is watched, so that no change falls between the two.
+func (f *Follower) attach(path string, file *file) bool {
+	if !regular(path) {
+		return false
+	}
+	if err := f.watcher.Add(path); err != nil {
+		if !errors.Is(err, fs.ErrNotExist) {
+			f.failed(fmt.Errorf("watching an agent's file: %w", err))
+		}
+		return false
+	}
+	file.watched = true
+	f.read(file)
+	return true
+}
+
+func (f *Follower) read(file *file) {
+	for _, reader := range file.readers {
+		f.readOne(reader)
+	}
+}
+
+func (f *Follower) readOne(r *reader) {
+	r.read(func(event agents.Event, tick time.Duration) { f.each(r.key, event, tick) })
+}

@@ -1,0 +1,125 @@
+package listener
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/state"
+	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// typedWithin allows for Linux, which moves a terminal's access time only every eight seconds.
+const typedWithin = 10 * time.Second
+
+// originOf looks into the process that ran a hook.
+func (l *Listener) originOf(report wire.Report) state.Origin {
+	process := report.Place.Process
+	agent, err := agents.Find(report.Agent)
+	if err != nil || !process.Alive() {
+		return state.Origin{Place: l.identify(report.Place)}
+	}
+	args, _ := proc.Args(process.PID)
+	if agent.Role != nil && agent.Role(args).Server {
+		// Its variables and ancestors are those of whichever terminal started it.
+		return state.Origin{Server: process, Guarded: true}
+	}
+	origin := l.originAt(report.Place)
+	origin.Guarded, origin.Flags = report.Installed || agent.Runs(args), agent.KeptFlags(args)
+	return origin
+}
+
+func (l *Listener) originAt(place wire.Place) state.Origin {
+	origin := state.Origin{Place: l.identify(place)}
+	for _, ancestor := range proc.Ancestors(place.Process.PID) {
+		origin.Ancestors = append(origin.Ancestors, ancestor.ID)
+	}
+	return origin
+}
+
+func (l *Listener) identify(place wire.Place) wire.Place {
+	if l.config.Identify != nil {
+		return l.config.Identify(place)
+	}
+	if place.ID = cmp.Or(place.Vars["NODBAR_TERMINAL_ID"], place.TTY); place.ID == "" && place.Process.PID != 0 {
+		place.ID = "pid:" + strconv.Itoa(place.Process.PID)
+	}
+	return place
+}
+
+// locate looks, away from the owner's goroutine, for the clients that might show a session.
+func (l *Listener) locate(effect state.Locate) {
+	session := l.state.Session(effect.Key)
+	agent, err := agents.Find(effect.Agent)
+	if session == nil || err != nil || agent.Role == nil {
+		return
+	}
+	account := agent.Home.Path(home.User(), session.Home)
+	go func() {
+		_ = l.Apply(state.Located{Key: effect.Key, Clients: l.clientsOf(agent, account), Prompted: effect.Prompted})
+	}()
+}
+
+// clientsOf lists an agent's interactive processes that use one config folder.
+func (l *Listener) clientsOf(agent *agents.Agent, account string) []state.Client {
+	all, _ := proc.List()
+	var clients []state.Client
+	launchers := map[int]bool{}
+	for _, process := range all {
+		if process.TTY == "" {
+			continue
+		}
+		args, _ := proc.Args(process.PID)
+		if !agent.Runs(args) {
+			continue
+		}
+		role := agent.Role(args)
+		vars, _ := proc.Environ(process.PID, func(name string) bool { return name == agent.Home.Variable })
+		if !role.Client || !sameFolder(agent.Home.Path(home.User(), vars[agent.Home.Variable]), account) {
+			continue
+		}
+		client := state.Client{
+			Origin: l.originAt(wire.Place{Process: process.ID, TTY: process.TTY}), Dir: role.Dir,
+			SessionID: role.SessionID, Started: process.Started(), Typed: typedIn(process.TTY),
+		}
+		client.Guarded, client.Flags = true, agent.KeptFlags(args)
+		if cwd, _ := proc.Cwd(process.PID); !filepath.IsAbs(role.Dir) {
+			client.Dir = filepath.Join(cwd, role.Dir)
+		}
+		clients, launchers[process.Parent] = append(clients, client), true
+	}
+	return slices.DeleteFunc(clients, func(c state.Client) bool { return launchers[c.Place.Process.PID] })
+}
+
+func sameFolder(a, b string) bool {
+	realA, errA := filepath.EvalSymlinks(a)
+	realB, errB := filepath.EvalSymlinks(b)
+	return a == b || errA == nil && errB == nil && realA == realB
+}
+
+func typedIn(tty string) bool {
+	var stat unix.Stat_t
+	return unix.Stat(tty, &stat) == nil && time.Since(time.Unix(stat.Atim.Unix())) < typedWithin
+}
+
+// refuseAgents fails for a process that is, or descends from, an agent with a live session.
+func (l *Listener) refuseAgents(pid int) error {
+	self, err := proc.Get(pid)
+	if err != nil {
+		return &wire.Refusal{Reason: "the process that asked has gone, so it can't be told from an agent", Advice: "wait for the reply before you exit"}
+	}
+	line := append([]proc.Info{self}, proc.Ancestors(pid)...)
+	tracked := true
+	l.do(func() { tracked = slices.ContainsFunc(line, func(p proc.Info) bool { return l.state.Tracks(p.ID) }) })
+	if tracked {
+		return &wire.Refusal{Reason: "refused: this command was started by an agent", Advice: "run it in a terminal of your own, or use the menu"}
+	}
+	return nil
+}

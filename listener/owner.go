@@ -1,0 +1,135 @@
+package listener
+
+import (
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/state"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// owner is the state and all that changes with it. Its goroutine never waits
+// for a disk, a client or a terminal, so a hook is always acknowledged at once.
+type owner struct {
+	state *state.State
+	// held has, for each request whose hook waits, where its answer goes.
+	held    map[string]chan agents.Decision
+	timers  map[string]*timer
+	unsaved changes
+
+	// watched and exits are nil until the spool has been replayed, so that a
+	// session's last events count before its process's exit does.
+	watched map[string]watched
+	exits   map[proc.ID]*exitWatch
+
+	snapshot *wire.Snapshot // nil once it is out of date
+	watchers map[chan struct{}]bool
+}
+
+func newOwner() owner {
+	return owner{
+		state: state.New(proc.BootID()), held: map[string]chan agents.Decision{},
+		timers: map[string]*timer{}, watchers: map[chan struct{}]bool{},
+	}
+}
+
+func (l *Listener) own() {
+	for {
+		select {
+		case job := <-l.jobs:
+			job()
+		case <-l.stopped:
+			return
+		}
+	}
+}
+
+// do runs a job on the owner's goroutine and waits for it. It reports false once the listener has stopped.
+func (l *Listener) do(job func()) bool {
+	done := make(chan struct{})
+	select {
+	case l.jobs <- func() { job(); close(done) }:
+		<-done
+		return true
+	case <-l.stopped:
+		return false
+	}
+}
+
+func now() state.Now { return state.Now{Wall: time.Now().Round(0), Tick: proc.Tick()} }
+
+// apply gives the state an input and carries out its effects.
+func (l *Listener) apply(input state.Input) (text string, err error) {
+	effects, err := l.state.Apply(now(), input)
+	if _, focus := input.(state.Focused); len(effects) > 0 || !focus && err == nil {
+		l.snapshot = nil
+		l.wakeWatchers()
+	}
+	for _, effect := range effects {
+		switch effect := effect.(type) {
+		case state.Hold:
+			// Whoever brought the request has already made its channel.
+		case state.Release:
+			l.held[effect.Request] <- effect.Decision
+			delete(l.held, effect.Request)
+		case state.Timer:
+			l.setTimer(effect)
+		case state.Changed:
+			l.watch(effect.Key)
+			l.keep(effect)
+		case state.Removed:
+			l.watch(effect.Key)
+			l.keep(effect)
+		case state.Locate:
+			l.locate(effect)
+		case state.IfAlive:
+			go func() {
+				if effect.Process.Alive() {
+					_ = l.Apply(effect.Input)
+				}
+			}()
+		case state.Done:
+			text = effect.Text
+		default:
+			l.keep(effect)
+		}
+	}
+	return text, err
+}
+
+// applyRequest is apply, for an input that may open the request with this id.
+// It gives the channel of its one answer, or nil if the request was not held.
+func (l *Listener) applyRequest(id string, input state.Input) (<-chan agents.Decision, error) {
+	answer := make(chan agents.Decision, 1)
+	l.held[id] = answer
+	_, err := l.apply(input)
+	if len(answer) == 0 && !l.state.Holds(id) {
+		delete(l.held, id)
+		return nil, err
+	}
+	return answer, err
+}
+
+type timer struct{ *time.Timer }
+
+func (l *Listener) setTimer(effect state.Timer) {
+	if old := l.timers[effect.Name]; old != nil {
+		old.Stop()
+		delete(l.timers, effect.Name)
+	}
+	if effect.Input == nil {
+		return
+	}
+	t := new(timer)
+	l.timers[effect.Name] = t
+	t.Timer = time.AfterFunc(effect.After, func() {
+		l.do(func() {
+			// It may have been replaced while it waited for its turn.
+			if l.timers[effect.Name] == t {
+				delete(l.timers, effect.Name)
+				_, _ = l.apply(effect.Input)
+			}
+		})
+	})
+}

@@ -1,0 +1,130 @@
+package listener
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/state"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// errDone ends a connection whose last reply has been written.
+var errDone = errors.New("done")
+
+// serve answers one client's lines in order. A bad line is refused, and the next is read.
+func (l *Listener) serve(ctx context.Context, conn *net.UnixConn, longLines chan struct{}) {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	c := &client{conn: conn, lines: bufio.NewReader(conn), longLines: longLines}
+	uid, pid, err := proc.Peer(conn)
+	if err != nil || uid != os.Getuid() {
+		c.refuse(nil, errors.New("this socket is for the user who runs nodbar"))
+		return
+	}
+	c.pid = pid
+	for within := lineWithin; ; within = idleFor {
+		line, err := c.read(within)
+		switch {
+		case errors.Is(err, io.EOF):
+			return
+		case err != nil:
+			if c.refuse(nil, err); !errors.Is(err, errTooLong) {
+				return
+			}
+			continue
+		case len(bytes.TrimSpace(line)) == 0:
+			continue
+		}
+		message, err := wire.Parse(line)
+		reply := wire.Reply{}
+		if err == nil {
+			reply, err = l.answer(ctx, c, message)
+		}
+		switch {
+		case errors.Is(err, errDone):
+			return
+		case err != nil:
+			c.refuse(message.ID, err)
+		default:
+			reply.ID, reply.OK = message.ID, true
+			c.reply(reply)
+		}
+	}
+}
+
+func (l *Listener) answer(ctx context.Context, c *client, message wire.Message) (wire.Reply, error) {
+	switch message.Method {
+	case "":
+		return wire.Reply{}, l.Apply(state.Scripted{Status: message.Status, Origin: l.scriptOrigin(message.PID)})
+	case wire.MethodReport:
+		return l.hear(ctx, c, message.Report)
+	case wire.MethodLetGo:
+		return wire.Reply{}, errDone
+	case wire.MethodStatus:
+		return wire.Reply{Snapshot: l.Snapshot()}, nil
+	case wire.MethodWatch:
+		l.stream(ctx, c, message.ID)
+		return wire.Reply{}, errDone
+	case wire.MethodCommand:
+		if message.Command == nil {
+			return wire.Reply{}, errors.New(`the line has no "command"`)
+		}
+		text, err := l.command(ctx, c, *message.Command)
+		return wire.Reply{Text: text}, err
+	case wire.MethodPush:
+		return l.push(ctx, c, message.Params)
+	case wire.MethodPermissionReply, wire.MethodQuestionReply, wire.MethodPlanReply:
+		return l.feedReply(ctx, c, message)
+	}
+	return wire.Reply{}, fmt.Errorf("unknown method %q", agents.OneLine(string(message.Method), 40))
+}
+
+// scriptOrigin is that of the process whose exit ends a script's row. For a
+// pid that has gone there is none, and the row expires.
+func (l *Listener) scriptOrigin(pid int) state.Origin {
+	process, err := proc.Get(pid)
+	if err != nil {
+		return state.Origin{}
+	}
+	return l.originAt(wire.Place{Process: process.ID, TTY: process.TTY})
+}
+
+func (l *Listener) command(ctx context.Context, c *client, command wire.Command) (string, error) {
+	if command.Verb.Guarded() {
+		if err := l.refuseAgents(c.pid); err != nil {
+			return "", err
+		}
+	}
+	return l.Do(ctx, command)
+}
+
+// stream sends snapshots until the client goes, or stops reading.
+func (l *Listener) stream(ctx context.Context, c *client, id json.RawMessage) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	_ = c.conn.SetDeadline(time.Time{})
+	go func() {
+		_, _ = io.Copy(io.Discard, c.lines)
+		// A client that has only closed its sending side is found gone at a later write.
+		if _, err := c.conn.Write(nil); err != nil {
+			cancel()
+		}
+	}()
+	// No deadline: a watcher may be suspended in its shell, and holds up nobody else.
+	encoder := json.NewEncoder(c.conn)
+	l.Watch(ctx, func(snapshot *wire.Snapshot) {
+		if encoder.Encode(wire.Reply{ID: id, OK: true, Snapshot: snapshot}) != nil {
+			cancel()
+		}
+	})
+}

@@ -1,0 +1,83 @@
+package listener
+
+import (
+	"context"
+	"time"
+
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// Snapshot is what is true now. Callers share it, and must not change it.
+func (l *Listener) Snapshot() *wire.Snapshot {
+	snapshot := &wire.Snapshot{Sessions: []wire.Session{}, Requests: []wire.Request{}}
+	l.do(func() {
+		if l.snapshot == nil {
+			l.snapshot = l.state.Snapshot()
+		}
+		snapshot = l.snapshot
+	})
+	if l.config.View != nil {
+		return l.config.View(snapshot)
+	}
+	return snapshot
+}
+
+// Watch calls each with a snapshot now and after changes, until the context
+// ends or the listener stops. Changes that come quickly share one call.
+func (l *Listener) Watch(ctx context.Context, each func(*wire.Snapshot)) {
+	changed := make(chan struct{}, 1)
+	if !l.do(func() { l.watchers[changed] = true }) {
+		return
+	}
+	defer l.do(func() { delete(l.watchers, changed) })
+	for {
+		began := time.Now()
+		snapshot := l.Snapshot()
+		select {
+		case <-l.stopped:
+			return
+		default:
+			each(snapshot)
+		}
+		if !rest(ctx, time.Since(began)) {
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return
+		case <-l.stopped:
+			return
+		}
+	}
+}
+
+// rest pauses after work that grows with the number of sessions, so that a
+// flood of events spends a fixed share of the time on it. It reports false
+// once the context has ended.
+func rest(ctx context.Context, worked time.Duration) bool {
+	pause := time.NewTimer(min(4*worked, 200*time.Millisecond))
+	defer pause.Stop()
+	select {
+	case <-pause.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// Refresh tells watchers that Config.View now gives something else.
+func (l *Listener) Refresh() { l.do(l.wakeWatchers) }
+
+func (l *Listener) wakeWatchers() {
+	for changed := range l.watchers {
+		poke(changed)
+	}
+}
+
+func poke(signal chan struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
+	}
+}
