@@ -6,6 +6,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -123,6 +124,12 @@ func run(c *console, args []string) error {
 	if err != nil {
 		return err
 	}
+	if len(args) > 0 && args[0] == completeWord {
+		complete(c, parser.Model.Node, args[1:])
+		return nil
+	} else if len(args) > 0 && args[0] == "help" {
+		args = append(slices.Clone(args[1:]), "--help")
+	}
 	call, err := parser.Parse(args)
 	if err != nil {
 		help := "nodbar --help"
@@ -140,13 +147,18 @@ func newParser(c *console) (*kong.Kong, error) {
 	}
 	options := []kong.Option{
 		kong.Name("nodbar"),
-		kong.Description("Shows which of your coding agents is running, waiting or finished, and lets you answer them.\nWith no command, it is the menu-bar app."),
+		kong.Description("Shows which of your coding agents is running, waiting or finished, and lets you answer them.\nWith no command, it is the menu-bar app.\n\n" +
+			"Examples:\n\n  nodbar setup\n  nodbar status\n  nodbar help inbox"),
 		kong.Vars{"version": "nodbar " + Version()},
 		kong.Writers(c.out, c.err),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 	}
+	// The help leads with the commands that people use most.
+	leading := []string{"status", "inbox", "show", "allow", "deny", "answer", "jump", "send", "resume", "rules", "setup", "doctor", "prefs"}
+	rank := func(cmd command) uint { return uint(slices.Index(leading, cmd.name)) }
+	ordered := slices.SortedStableFunc(slices.Values(commands), func(a, b command) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, group := range []string{daily, configure, scripting} {
-		for _, cmd := range commands {
+		for _, cmd := range ordered {
 			if cmd.group == group {
 				options = append(options, kong.DynamicCommand(cmd.name, cmd.help, group, cmd.make(), cmd.tags...))
 			}

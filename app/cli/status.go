@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/internal/phrase"
 	"github.com/nodbar/nodbar/app/internal/styled"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs/home"
@@ -109,15 +109,12 @@ const briefWidth = 72
 
 // requestInBrief offers allow only beside all that it would approve.
 func requestInBrief(r wire.Request) []styled.Line {
-	text := cmp.Or(r.Text, r.Detail)
-	whole := styled.Text(styled.Bold, text)
-	if r.Kind == agents.Permission && r.Format == agents.Command && r.Offers(agents.Allow) && !r.Escalated && whole.String() == text && whole.Width() <= briefWidth {
-		return []styled.Line{styled.Text(styled.Dim, "│ ").Join(whole), styled.Text(styled.Dim, fmt.Sprintf("nodbar allow %s   or   nodbar deny %[1]s", r.ID))}
+	if r.Offers(agents.Allow) && phrase.Fits(r, briefWidth) {
+		return []styled.Line{styled.Text(styled.Bold, r.Text), styled.Text(styled.Dim, fmt.Sprintf("nodbar allow %s   or   nodbar deny %[1]s", r.ID))}
 	}
-	first, _, _ := strings.Cut(cmp.Or(r.Detail, r.Text), "\n")
 	next := "review it with: nodbar show " + r.ID
 	if !r.Answerable {
 		next = "answer it in its terminal: nodbar jump " + r.Session
 	}
-	return []styled.Line{styled.Text(styled.Plain, first).Clip(briefWidth), styled.Text(styled.Dim, next)}
+	return []styled.Line{styled.Text(styled.Plain, phrase.Gist(r, briefWidth)), styled.Text(styled.Dim, next)}
 }

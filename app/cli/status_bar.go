@@ -57,10 +57,12 @@ const barDown = "nodbar off"
 
 // barLine counts the sessions that wait, are unread or run. It is empty when there are none.
 func barLine(snapshot *wire.Snapshot, now time.Time, colours bool) string {
-	var waiting, failed, finished, running int
+	var waiting, failed, finished, running, offline int
 	who := ""
 	for _, s := range snapshot.Sessions {
 		switch {
+		case !s.OfflineSince.IsZero():
+			offline++
 		case s.State == wire.NeedsInput:
 			if waiting++; waiting == 1 {
 				who = " (" + barSafe(s.Agent+" "+styled.Project(s)) + ")"
@@ -88,6 +90,7 @@ func barLine(snapshot *wire.Snapshot, now time.Time, colours bool) string {
 	count(failed, "failed", "fg=white,bg=red")
 	count(finished, "finished", "bold")
 	count(running, "running", "")
+	count(offline, "offline", "")
 	if snapshot.PausedUntil.After(now) {
 		parts = append(parts, "paused")
 	}

@@ -166,7 +166,7 @@ func (r wrapRow) finish(status syscall.WaitStatus, took time.Duration) {
 
 // send gives up silently: the command matters more than its row.
 func (r wrapRow) send() {
-	if off := os.Getenv("NODBAR_DISABLE"); off != "" && off != "0" {
+	if os.Getenv("NODBAR_DISABLE") == "1" {
 		return
 	}
 	conn, err := wire.Dial()

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodbar/nodbar/app/internal/phrase"
 	"github.com/nodbar/nodbar/app/internal/styled"
 )
 
@@ -69,12 +70,11 @@ func (v *view) scroll(key string, rows int) {
 	}
 }
 
-// look settles what the next frame shows, and counts it as seen.
-func (m *model) look() {
+// place settles which rows the next frame shows.
+func (m *model) place() {
 	view := m.top()
 	page := view.page(m)
 	if m.tooSmall(page) {
-		view.fresh = true
 		return
 	}
 	rows := m.bodyRows(page)
@@ -86,8 +86,13 @@ func (m *model) look() {
 		view.seen = max(view.seen, min(view.first+rows, len(page.body)))
 	}
 	view.whole = view.whole || view.seen == len(page.body)
-	if view.fresh {
-		view.ready, view.fresh = m.now.Add(settle), false
+}
+
+// drawn says when the frame reached the terminal.
+func (m *model) drawn(now time.Time) {
+	view := m.top()
+	if view.fresh || m.tooSmall(view.page(m)) {
+		view.ready, view.fresh = now.Add(settle), m.tooSmall(view.page(m))
 	}
 }
 
@@ -117,7 +122,7 @@ func more(arrow string, rows int) string {
 	if rows == 0 {
 		return ""
 	}
-	return arrow + " " + styled.Count(rows, "more line")
+	return arrow + " " + phrase.Count(rows, "more line")
 }
 
 // ruled sets a label into a line across the screen.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nodbar/nodbar/app/internal/phrase"
 	"github.com/nodbar/nodbar/app/internal/styled"
 	"github.com/nodbar/nodbar/listener/wire"
 )
@@ -31,10 +32,8 @@ func (l *list) follow(m *model) {
 		asking := map[string]bool{}
 		for i, request := range m.snapshot.Requests {
 			session, _ := m.snapshot.Session(request.Session)
-			session.Since, session.ToolDetail, asking[session.ID] = request.Since, request.Detail, true
-			if len(request.Questions) > 0 {
-				session.ToolDetail = request.Questions[0].Text
-			}
+			session.Since, session.ToolDetail, session.Answer = request.Since, phrase.Gist(request, 200), nil
+			asking[session.ID] = true
 			l.items = append(l.items, item{request.ID, session, &m.snapshot.Requests[i]})
 		}
 		for _, session := range m.snapshot.Sessions {
@@ -60,7 +59,7 @@ func (l *list) page(m *model) page {
 		p.body, p.keys = m.wrap(styled.Text(styled.Urgent, "nodbar is not running. Start it with: nodbar")), []binding{quit}
 		return p
 	}
-	p.title = p.title.Add(styled.Plain, fmt.Sprintf("  %s, %s", styled.Count(len(m.snapshot.Requests), "request"), styled.Count(len(m.snapshot.Sessions), "session")))
+	p.title = p.title.Add(styled.Plain, fmt.Sprintf("  %s, %s", phrase.Count(len(m.snapshot.Requests), "request"), phrase.Count(len(m.snapshot.Sessions), "session")))
 	pause := bind("p", "pause alerts", func() { m.send(wire.Command{Verb: wire.Pause, For: time.Hour}) })
 	if until := m.snapshot.PausedUntil; until.After(m.now) {
 		p.title = p.title.Add(styled.Dim, ", alerts paused until "+until.Local().Format("15:04"))

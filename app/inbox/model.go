@@ -66,21 +66,18 @@ type opened struct {
 }
 
 // newModel starts on the list, or on the request with this id.
-func newModel(snapshot *wire.Snapshot, id string, now time.Time) (*model, error) {
+func newModel(snapshot *wire.Snapshot, id string, now time.Time) *model {
 	m := &model{snapshot: snapshot, now: now, list: &list{}}
 	m.push(m.list.page)
 	m.list.follow(m)
-	if id == "" {
-		return m, nil
+	if request, err := snapshot.Request(id); err == nil {
+		m.single, m.list.selected = true, id
+		m.list.follow(m)
+		m.openRequest(request)
+	} else if id != "" {
+		m.notice = styled.Text(styled.Urgent, err.Error())
 	}
-	request, err := snapshot.Request(id)
-	if err != nil {
-		return nil, err
-	}
-	m.single, m.list.selected = true, id
-	m.list.follow(m)
-	m.openRequest(request)
-	return m, nil
+	return m
 }
 
 // update takes one event, and gives the commands to send. Its frame must be drawn before the next event.
@@ -98,7 +95,7 @@ func (m *model) update(event any, now time.Time) []wire.Command {
 	case done:
 		m.finish(event)
 	}
-	m.look()
+	m.place()
 	return m.commands
 }
 
@@ -145,7 +142,7 @@ func (m *model) press(event pressed) {
 		return
 	}
 	switch key := page.keys[i]; {
-	case !key.harmless && m.now.Before(view.ready):
+	case !key.harmless && (view.fresh || m.now.Before(view.ready)):
 		if held := m.now.Add(repeat); held.After(view.ready) {
 			view.ready = held
 		}

@@ -42,10 +42,7 @@ func Run(ctx context.Context, in, out *os.File, id string) error {
 	if err != nil {
 		return err
 	}
-	m, err := newModel(snapshot, id, time.Now())
-	if err != nil {
-		return err
-	}
+	m := newModel(snapshot, id, time.Now())
 	m.popup = os.Getenv("TMUX") != "" && os.Getenv("TMUX_PANE") == ""
 
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
@@ -99,6 +96,7 @@ func loop(ctx context.Context, m *model, in, out *os.File) error {
 		if err := screen.draw(m.frame(), m.rows); err != nil || m.quit {
 			return err
 		}
+		m.drawn(time.Now())
 		select {
 		case event = <-events:
 		case <-winch:

@@ -6,24 +6,16 @@ import (
 	"strings"
 
 	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/internal/phrase"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs/home"
 )
 
 // Heading says who asks for what.
 func Heading(r wire.Request, s wire.Session) Line {
-	asks := " asks to use " + cmp.Or(r.Tool, "a tool")
-	switch {
-	case r.Kind == agents.Questions:
-		asks = " has " + Count(max(len(r.Questions), 1), "question")
-	case r.Kind == agents.Plan:
-		asks = " has a plan"
-	case r.Format == agents.Command:
-		asks = " asks to run a command"
-	}
-	line := Text(Bold, agents.LabelOf(s.Agent)+asks)
+	line := Text(Bold, phrase.Agent(s.Agent)+" "+phrase.Wants(r))
 	if project := Project(s); project != "" {
-		line = line.Add(Plain, " in ").Add(Cyan, project)
+		line = line.Add(Dim, " · ").Add(Cyan, project)
 	}
 	return line
 }

@@ -3,10 +3,10 @@ package styled
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/internal/phrase"
 	"github.com/nodbar/nodbar/listener/wire"
 )
 
@@ -22,7 +22,7 @@ func Session(s wire.Session, now time.Time) []Line {
 		}
 		about = about.Join(note)
 	}
-	return []Line{state(s), Text(Dim, Age(now.Sub(s.Since))), Text(Plain, s.Agent).Clip(16), Text(Cyan, Project(s)).Clip(24), about}
+	return []Line{state(s), Text(Dim, age(now.Sub(s.Since))), Text(Plain, s.Agent).Clip(16), Text(Cyan, Project(s)).Clip(24), about}
 }
 
 func state(s wire.Session) Line {
@@ -37,6 +37,8 @@ func state(s wire.Session) Line {
 		mark = "* "
 	}
 	switch {
+	case !s.OfflineSince.IsZero():
+		return Text(Dim, "? offline")
 	case s.State == wire.NeedsInput:
 		return Text(Urgent, "! needs input")
 	case s.State == wire.Running:
@@ -53,29 +55,25 @@ func state(s wire.Session) Line {
 
 func notes(s wire.Session) (notes []Line) {
 	note := func(applies bool, style Style, text string) {
-		if applies {
+		if applies && text != "" {
 			notes = append(notes, Text(style, text))
 		}
 	}
+	note(!s.OfflineSince.IsZero(), Urgent, "offline since "+s.OfflineSince.Local().Format("Jan 2 15:04"))
 	if s.Answer != nil {
-		note(s.Answer.Late, Red, "denied too late: it had been allowed in the terminal")
-		note(!s.Answer.Late, Dim, string(s.Answer.Choice)+" sent")
+		note(s.Answer.Late, Red, phrase.Answer(s.Answer))
+		note(!s.Answer.Late, Dim, phrase.Answer(s.Answer))
 	}
-	if s.Clash != nil {
-		note(true, Urgent, agents.LabelOf(s.Clash.Agent)+" also edited "+s.Clash.Path)
-	}
+	note(true, Urgent, phrase.Clash(s.Clash))
 	note(s.Muted, Dim, "muted")
 	note(s.Background, Dim, "background tasks go on")
-	doing := s.Summary
-	if s.State != wire.Finished {
-		doing = cmp.Or(doing, s.ToolDetail)
+	note(true, Dim, phrase.Evidence(s.Evidence))
+	if s.State == wire.Finished {
+		note(true, Dim, s.Summary)
+	} else {
+		note(s.Answer == nil, Dim, cmp.Or(s.Summary, s.ToolDetail))
 	}
-	note(doing != "", Dim, doing)
 	note(s.Outcome == agents.Errors, Dim, "a tool failed")
-	if e := s.Evidence; e != nil && e.FilesChanged > 0 {
-		tests := strings.Replace(string(e.Tests), string(wire.TestsNotRun), "not run", 1)
-		note(true, Dim, fmt.Sprintf("%s changed, tests %s", Count(e.FilesChanged, "file"), tests))
-	}
 	return notes
 }
 
@@ -87,8 +85,8 @@ func Project(s wire.Session) string {
 	return s.ProjectName()
 }
 
-// Age is a length of time in its largest unit.
-func Age(d time.Duration) string {
+// age is a length of time for a narrow column.
+func age(d time.Duration) string {
 	switch {
 	case d < time.Minute:
 		return fmt.Sprintf("%ds", max(d, 0)/time.Second)
@@ -98,12 +96,4 @@ func Age(d time.Duration) string {
 		return fmt.Sprintf("%dh", d/time.Hour)
 	}
 	return fmt.Sprintf("%dd", d/(24*time.Hour))
-}
-
-// Count is a number with its noun.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
