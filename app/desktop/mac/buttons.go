@@ -31,12 +31,14 @@ var roleKeys = map[desktop.Role]string{
 
 func bindKey(button objc.ID, label string, k key) {
 	cocoa.NSButton.SetTitle(button, label+k.shown)
-	cocoa.NSButton.SetKey(button, k.character)
+	// In this order, or a button with Return is for a moment the window's default one.
 	cocoa.NSButton.SetModifiers(button, k.modifiers)
+	cocoa.NSButton.SetKey(button, k.character)
 }
 
 type pushButton struct {
 	native objc.ID
+	key    key
 	desktop.Button
 }
 
@@ -45,7 +47,7 @@ func addPushButton(parent objc.ID, model desktop.Button, k key, target objc.ID) 
 	cocoa.NSButton.SetBezel(native, cocoa.NSBezelStylePush)
 	cocoa.NSView.SetSpoken(native, model.Label)
 	bindKey(native, oneLine(model.Label), k)
-	return pushButton{native, model}
+	return pushButton{native, k, model}
 }
 
 // addPushButtons gives the first button of each role that role's key. With

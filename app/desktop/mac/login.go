@@ -40,13 +40,13 @@ func SetLoginItem(on bool) error {
 		if on && status == LoginOn || !on && status == LoginOff {
 			return nil
 		}
-		change, verb := cocoa.SMAppService.Unregister, "remove"
+		change := cocoa.SMAppService.Unregister
 		if on {
-			change, verb = cocoa.SMAppService.Register, "add"
+			change = cocoa.SMAppService.Register
 		}
 		var failure objc.ID
 		if !change(service, &failure) {
-			return fmt.Errorf("%s the login item: %s", verb, cocoa.NSError.Description(failure))
+			return fmt.Errorf("macOS refused: %s", cocoa.NSError.Description(failure))
 		}
 		return nil
 	})

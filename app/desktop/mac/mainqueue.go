@@ -36,6 +36,10 @@ func (q *mainQueue) post(job func()) {
 	q.mu.Lock()
 	q.jobs = append(q.jobs, job)
 	q.mu.Unlock()
+	q.wake()
+}
+
+func (q *mainQueue) wake() {
 	objc.Pool(func() { cocoa.NSObject.PerformOnMainThread(q.target, act, 0, false, q.modes) })
 }
 
@@ -68,7 +72,12 @@ func (q *mainQueue) drain() {
 		}
 		job := q.jobs[0]
 		q.jobs[0], q.jobs = nil, q.jobs[1:]
+		more := len(q.jobs) > 0
 		q.mu.Unlock()
+		// The run loop may have taken their wake-ups together with this job's, which may not return for long.
+		if more {
+			q.wake()
+		}
 		objc.Pool(job)
 	}
 }

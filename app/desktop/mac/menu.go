@@ -60,7 +60,9 @@ func newNativeMenu() objc.ID {
 }
 
 func (m *menu) set(items []desktop.Item) {
-	m.items, m.stale = items, true
+	// Changing an item can make AppKit ask for an update, which must not free the rows in mid-patch.
+	m.items, m.stale = items, false
+	defer func() { m.stale = true }()
 	if complete := m.patch(m.rows, items); !complete && m.open && !m.noted {
 		// The end is the one place where a new row moves no other.
 		m.noted = true

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"strings"
 
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/app/desktop/mac/internal/cocoa"
@@ -74,13 +73,4 @@ func NotificationProblems(ctx context.Context) ([]desktop.Problem, error) {
 	case <-ctx.Done():
 		return nil, fmt.Errorf("read the notification settings: %w", ctx.Err())
 	}
-}
-
-// bundleID is empty outside an app bundle, and when the program was started through a link to it.
-func bundleID() string {
-	bundle := cocoa.NSBundle.Main()
-	if !strings.HasSuffix(cocoa.NSBundle.Path(bundle), ".app") {
-		return ""
-	}
-	return cocoa.NSBundle.Identifier(bundle)
 }

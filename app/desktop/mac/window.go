@@ -187,7 +187,7 @@ func (w *window) clicked(sender objc.ID) {
 		return
 	}
 	if i := slices.IndexFunc(w.sheet.buttons, func(b pushButton) bool { return b.native == sender }); i >= 0 {
-		w.press(w.sheet.buttons[i].Button)
+		w.press(w.sheet.buttons[i])
 		return
 	}
 	if sender == w.sheet.readOn {
@@ -199,10 +199,12 @@ func (w *window) clicked(sender objc.ID) {
 	w.update()
 }
 
-func (w *window) press(button desktop.Button) {
-	// A key that is held down would answer one request after another.
+func (w *window) press(button pushButton) {
+	// A key that is held down would answer one request after another. And a button
+	// with a ⌘ key takes no plain one, such as Space while it has the focus.
 	event := cocoa.NSApplication.CurrentEvent(w.desktop.app)
-	if cocoa.NSEvent.Type(event) == cocoa.NSEventTypeKeyDown && cocoa.NSEvent.IsRepeat(event) {
+	if cocoa.NSEvent.Type(event) == cocoa.NSEventTypeKeyDown &&
+		(cocoa.NSEvent.IsRepeat(event) || button.key.modifiers&^cocoa.NSEvent.Modifiers(event) != 0) {
 		return
 	}
 	if button.Role == desktop.Approve && (!w.mayApprove() || w.desktop.Screen().Locked) {

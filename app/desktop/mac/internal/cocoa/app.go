@@ -68,8 +68,9 @@ var NSApplication struct {
 var NSEvent struct {
 	Other func(kind uint, at Point, modifiers uint, time float64, window int, context ID, subtype int16, data1, data2 int) ID `objc:"+otherEventWithType:location:modifierFlags:timestamp:windowNumber:context:subtype:data1:data2:"`
 
-	Type     func(self ID) uint `objc:"-type"`
-	IsRepeat func(self ID) bool `objc:"-isARepeat"` // throws unless the event is a key's
+	Type      func(self ID) uint `objc:"-type"`
+	Modifiers func(self ID) uint `objc:"-modifierFlags"`
+	IsRepeat  func(self ID) bool `objc:"-isARepeat"` // throws unless the event is a key's
 }
 
 var NSStatusBar struct {

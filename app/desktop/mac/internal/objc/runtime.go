@@ -105,9 +105,15 @@ func Class(name string) ID { return rt.lookUpClass(name) }
 
 // symbol returns the address of a function or variable in any open library, or zero.
 func symbol(name string) uintptr {
+	if address, ok := supplied.Load(name); ok {
+		return address.(uintptr)
+	}
 	address, _ := purego.Dlsym(purego.RTLD_DEFAULT, name)
 	return address
 }
+
+// supplied has the addresses of stand-ins, by name. It is empty outside tests.
+var supplied sync.Map
 
 // at views C memory. The Go collector never moves that memory, so the address may travel as an integer.
 func at[T any](address uintptr) *T { return *(**T)(unsafe.Pointer(&address)) }

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"sync"
 	"syscall"
+	"unsafe"
 
 	"github.com/ebitengine/purego"
 )
@@ -42,3 +43,16 @@ func globalBlockClass() uintptr { return 0 }
 
 // GNU's object_getClass is an inline function that reads an object's first word.
 func metaclass(class ID) ID { return *at[ID](uintptr(class)) }
+
+// Supply stands in for C functions and constant objects that GNUstep lacks, given as in Table.Calls.
+func Supply(calls any) {
+	for _, e := range (Table{Calls: calls}).Entries() {
+		if e.Kind == Function {
+			supplied.Store(e.Name, callback(e.field, 0, 0))
+			continue
+		}
+		variable := (*ID)(rt.calloc(1, unsafe.Sizeof(ID(0))))
+		*variable = Retain(ID(toC(e.field.Call(nil))[0].Uint()))
+		supplied.Store(e.Name, uintptr(unsafe.Pointer(variable)))
+	}
+}

@@ -1,0 +1,103 @@
+package gnustep
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nodbar/nodbar/app/desktop/mac/internal/cocoa"
+	"github.com/nodbar/nodbar/app/desktop/mac/internal/objc"
+)
+
+// Window is what one of the app's windows shows.
+type Window struct {
+	Open, Key bool
+	// Text is that of every label, text view and field, one after another.
+	Text string
+	// Buttons says which are enabled, by what VoiceOver calls them.
+	Buttons map[string]bool
+}
+
+// Window reads the window with this title.
+func (m *Mac) Window(title string) (w Window) {
+	m.onMain(func() {
+		native := findWindow(title)
+		w = Window{Open: native != 0, Key: cocoa.NSWindow.IsKey(native), Buttons: map[string]bool{}}
+		for _, view := range views(send.Get(native, "contentView")) {
+			switch {
+			case objc.IsKind(view, "NSButton"):
+				w.Buttons[m.notes.get(view, "spoken")] = send.Enabled(view)
+			case objc.IsKind(view, "NSTextField"):
+				w.Text += cocoa.NSControl.Text(view) + "\n"
+			case objc.IsKind(view, "NSTextView"):
+				w.Text += text(view, "string") + "\n"
+			}
+		}
+	})
+	return w
+}
+
+// WaitFor waits until a window has the keyboard and shows some text.
+func (m *Mac) WaitFor(title, text string) {
+	m.t.Helper()
+	m.Wait(fmt.Sprintf("%s to show %q", title, text), func() bool {
+		w := m.Window(title)
+		return w.Key && strings.Contains(w.Text, text)
+	})
+}
+
+// WaitForButton waits until a window's button is enabled.
+func (m *Mac) WaitForButton(title, button string) {
+	m.t.Helper()
+	m.Wait(button+" to be enabled", func() bool { return m.Window(title).Buttons[button] })
+}
+
+func findWindow(title string) id {
+	for _, window := range elements(send.Get(cocoa.NSApplication.Shared(), "windows")) {
+		if send.Visible(window) && text(window, "title") == title {
+			return window
+		}
+	}
+	return 0
+}
+
+// views lists a view and all that show inside it.
+func views(view id) []id {
+	if view == 0 || send.Hidden(view) || send.Frame(view).H == 0 {
+		return nil
+	}
+	all := []id{view}
+	for _, child := range elements(send.Get(view, "subviews")) {
+		all = append(all, views(child)...)
+	}
+	return all
+}
+
+// Click moves the real pointer to the first control that VoiceOver calls by this name, and clicks.
+func (m *Mac) Click(title, name string) {
+	m.t.Helper()
+	var at cocoa.Point
+	m.onMain(func() {
+		window := findWindow(title)
+		all := views(send.Get(window, "contentView"))
+		if i := slices.IndexFunc(all, func(view id) bool { return m.notes.get(view, "spoken") == name }); i >= 0 {
+			frame := send.Frame(all[i])
+			at = send.ToScreen(window, send.Convert(all[i], cocoa.Point{X: frame.W / 2, Y: frame.H / 2}, 0))
+			at.Y = send.Frame(cocoa.NSScreen.Main()).H - at.Y
+		}
+	})
+	if at == (cocoa.Point{}) {
+		m.t.Fatalf("%s has no control %q: %+v", title, name, m.Window(title))
+	}
+	m.command("xdotool", "mousemove", fmt.Sprint(int(at.X)), fmt.Sprint(int(at.Y)), "click", "1")
+}
+
+// Press sends real key presses, named as xdotool does. "cmd" is the Command key.
+func (m *Mac) Press(keys ...string) {
+	for _, key := range keys {
+		m.command("xdotool", "key", strings.ReplaceAll(key, "cmd", "Super_L"))
+	}
+}
+
+// Type sends text as real key presses.
+func (m *Mac) Type(text string) { m.command("xdotool", "type", "--", text) }

@@ -1,0 +1,90 @@
+//go:build linux && e2e
+
+package mac_test
+
+import (
+	"testing"
+
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/desktop/mac/internal/gnustep"
+)
+
+func TestStatusItemAndMenu(t *testing.T) {
+	run(t, gnustep.System{}, func(a *app) {
+		a.SetMenu(desktop.Menu{Icon: desktop.NeedsInput, Count: 2, Tooltip: "2 waiting", Items: []desktop.Item{
+			{ID: "api", Icon: desktop.NeedsInput, Title: "api %@ 日本\nx\xff", Subtitle: "git push", Tooltip: "~/api", Spoken: "api needs input", Action: do("jump", "api")},
+			{Separator: true},
+			{ID: "label", Title: "Nothing else"},
+			{ID: "settings", Title: "Settings", Items: []desktop.Item{{ID: "sound", Title: "Sound", Toggle: true, Checked: true, Action: do("set", "sound")}}},
+		}})
+		a.OpenMenu()
+		a.wantEvent(desktop.MenuOpened)
+		equal(t, a.StatusItem(), gnustep.StatusItem{Title: "2", Tooltip: "2 waiting", Spoken: "2 waiting", Template: true, Pixels: []int{18, 36}})
+		equal(t, a.Rows(), []gnustep.Row{
+			{Title: "api %@ 日本 x\uFFFD", Subtitle: "git push", Tooltip: "~/api", Spoken: "api needs input", Symbol: "exclamationmark.bubble.fill", Enabled: true},
+			{Title: "-"},
+			{Title: "Nothing else", Spoken: "Nothing else"},
+			{Title: "Settings", Spoken: "Settings", Enabled: true, Rows: []gnustep.Row{{Title: "Sound", Spoken: "Sound", Enabled: true, Checked: true}}},
+		})
+		a.Choose("Sound")
+		a.wantEvent(desktop.MenuClosed)
+		a.wantClick(do("set", "sound"))
+
+		// With the icon hidden behind a notch, opening the app again is a way to the menu.
+		a.Reopen()
+	})
+}
+
+func TestARowKeepsItsMeaningUnderThePointer(t *testing.T) {
+	row := func(request, title string) desktop.Item {
+		return desktop.Item{ID: request, Title: title, Action: do("allow", request)}
+	}
+	run(t, gnustep.System{}, func(a *app) {
+		set := func(items ...desktop.Item) { a.SetMenu(desktop.Menu{Items: items}) }
+		want := func(want ...string) {
+			t.Helper()
+			var got []string
+			for _, row := range a.Rows() {
+				got = append(got, map[bool]string{false: "off: "}[row.Enabled]+row.Title)
+			}
+			equal(t, got, want)
+		}
+		set(row("1", "ls"), row("2", "make, 1 min"))
+		a.OpenMenu()
+		set(row("3", "rm -rf build"), row("2", "make, 2 min"))
+		want("off: ls", "make, 2 min", "off: -", "off: Reopen the menu to see what is new")
+		a.Choose("make")
+		a.wantClick(do("allow", "2"))
+
+		// The request is replaced between the click and its delivery.
+		a.OpenMenu()
+		want("rm -rf build", "make, 2 min")
+		deliver := a.Aim("rm")
+		set(row("4", "rm -rf /"), row("2", "make, 3 min"))
+		deliver()
+		a.OpenMenu()
+		a.Choose("make")
+		a.wantClick(do("allow", "2"))
+	})
+}
+
+func TestTheShortcutOpensTheMenu(t *testing.T) {
+	run(t, gnustep.System{}, func(a *app) {
+		controlOptionN := gnustep.HotKey{Key: 0x2D, Modifiers: 0x1800}
+		must(t, a.SetShortcut("ctrl+opt+n"))
+		equal(t, a.State().HotKey, controlOptionN)
+		a.PressHotKey()
+		// The open menu was started by one of the desktop's own jobs, and later ones still run.
+		a.SetMenu(desktop.Menu{Count: 3})
+		a.Wait("the count", func() bool { return a.StatusItem().Title == "3" })
+		a.CloseMenu()
+
+		a.Change(func(s *gnustep.State) { s.TakenKey = gnustep.HotKey{Key: 0x31, Modifiers: 0x100} })
+		for keys, why := range map[string]string{"cmd+space": "another app", "opt+n": "needs cmd or ctrl", "hyper+n": "is not cmd", "cmd+é": "must end in"} {
+			wantError(t, a.SetShortcut(keys), why)
+			equal(t, a.State().HotKey, controlOptionN)
+		}
+		must(t, a.SetShortcut(""))
+		equal(t, a.State().HotKey, gnustep.HotKey{})
+	})
+}

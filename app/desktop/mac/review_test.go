@@ -1,0 +1,135 @@
+//go:build linux && e2e
+
+package mac_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/desktop/mac/internal/gnustep"
+)
+
+func review(id string, lines ...desktop.Line) desktop.Review {
+	return desktop.Review{ID: id, Title: "Request " + id, Context: "api", Reason: "Because", Lines: lines, Message: "Message", Buttons: []desktop.Button{
+		{Label: "Allow", Role: desktop.Approve, Action: do("allow", id)},
+		{Label: "Deny", Role: desktop.Refuse, Action: do("deny", id)},
+		{Label: "Go to Terminal", Role: desktop.GoToTerminal, Action: do("jump", id)},
+		{Label: "Next", Role: desktop.Next, Action: do("next", id)},
+	}}
+}
+
+// armingTime is well past the moment at which Allow would be enabled if nothing else held it back.
+const armingTime = time.Second
+
+func TestEachButtonOfReviewIsOneKeystroke(t *testing.T) {
+	run(t, gnustep.System{}, func(a *app) {
+		a.SwitchTo(gnustep.App{PID: 77})
+		must(t, a.Review(review("1", desktop.Line{Text: "git push"})))
+		a.WaitFor("Review", "git push")
+		a.WaitForButton("Review", "Allow")
+		// What was meant for a terminal does nothing.
+		a.Type("y a d t ]")
+		a.Press("Return", "space", "cmd+bracketright")
+		a.wantClick(do("next", "1"))
+		a.Press("cmd+Return")
+		a.wantClick(do("allow", "1"))
+
+		a.Click("Review", "Message")
+		a.Type("not main")
+		a.Press("Return", "cmd+d")
+		a.wantClick(desktop.Action{Verb: "deny", Target: "1", Text: "not main"})
+
+		a.CloseReview("another")
+		must(t, a.Review(review("2", desktop.Line{Text: "make"})))
+		a.WaitFor("Review", "make")
+		a.WaitForButton("Review", "Allow")
+		a.SetLocked(true)
+		a.Press("cmd+Return", "cmd+d")
+		a.wantClick(do("deny", "2"))
+
+		a.CloseReview("2")
+		a.Wait("the keyboard to go back", func() bool { return !a.Window("Review").Open && slices.Contains(a.State().Activated, 77) })
+		must(t, a.Review(review("3")))
+		a.WaitFor("Review", "Request 3")
+		a.Press("cmd+t")
+		a.wantClick(do("jump", "3"))
+		a.Press("cmd+w")
+		a.Wait("Review to close", func() bool { return !a.Window("Review").Open })
+	})
+}
+
+func TestANewRequestCannotBeApprovedAtOnce(t *testing.T) {
+	run(t, gnustep.System{}, func(a *app) {
+		must(t, a.Review(review("1", desktop.Line{Text: "ls"})))
+		a.WaitForButton("Review", "Allow")
+		shown := time.Now()
+		must(t, a.Review(review("2", desktop.Line{Text: "rm -rf build"})))
+		a.WaitFor("Review", "rm -rf build")
+		a.WaitForButton("Review", "Allow")
+		if waited := time.Since(shown); waited < 500*time.Millisecond {
+			t.Errorf("Allow was enabled after only %v", waited)
+		}
+	})
+}
+
+func TestAllowWaitsUntilAllHasBeenOnScreen(t *testing.T) {
+	var lines []desktop.Line
+	for i := range 90 {
+		lines = append(lines, desktop.Line{Text: fmt.Sprint("line ", i), Style: desktop.LineStyle(i / 3 % 4)})
+	}
+	run(t, gnustep.System{}, func(a *app) {
+		must(t, a.Review(review("1", lines...)))
+		a.WaitFor("Review", "once all of the text has been on screen")
+		time.Sleep(armingTime)
+		a.Screenshot("review-long")
+		a.Press("cmd+Return", "cmd+Down", "cmd+Return", "cmd+bracketright")
+		a.wantClick(do("next", "1"))
+		a.Press("cmd+Down", "cmd+Down")
+		a.WaitForButton("Review", "Allow")
+		a.Click("Review", "Allow")
+		a.wantClick(do("allow", "1"))
+	})
+}
+
+func TestAFormNeedsEveryAnswer(t *testing.T) {
+	form := review("1")
+	form.Message, form.Questions = "", []desktop.Question{
+		{Text: "Which database?", Options: []desktop.Option{{Label: "Postgres", Description: "A server"}, {Label: "SQLite"}}},
+		{Text: "Which checks?", Multiple: true, Options: []desktop.Option{{Label: "Lint"}, {Label: "Vet"}, {Label: "Race"}}},
+	}
+	run(t, gnustep.System{}, func(a *app) {
+		must(t, a.Review(form))
+		a.WaitFor("Review", "Which checks?")
+		a.Click("Review", "Postgres")
+		time.Sleep(armingTime)
+		a.Press("cmd+Return")
+		a.Click("Review", "SQLite")
+		a.Click("Review", "Lint")
+		a.Click("Review", "Race")
+		a.WaitForButton("Review", "Allow")
+		a.Press("cmd+Return")
+		a.wantClick(desktop.Action{Verb: "allow", Target: "1", Answers: [][]string{{"SQLite"}, {"Lint", "Race"}}})
+
+		a.Click("Review", "Another answer")
+		a.Type("Redis")
+		a.Press("cmd+Return")
+		a.wantClick(desktop.Action{Verb: "allow", Target: "1", Answers: [][]string{{"Redis"}, {"Lint", "Race"}}})
+	})
+}
+
+func TestADialogReturnsItsText(t *testing.T) {
+	run(t, gnustep.System{}, func(a *app) {
+		must(t, a.Ask(desktop.Dialog{Title: "Rename", Body: "The new name stays until you clear it.", Field: true, Text: "api", Buttons: []desktop.Button{
+			{Label: "Rename", Action: do("rename", "s")}, {Label: "Cancel"},
+		}}))
+		a.WaitFor("nodbar", "api")
+		a.Screenshot("dialog")
+		a.Type("billing")
+		a.Press("Return")
+		a.wantClick(desktop.Action{Verb: "rename", Target: "s", Text: "billing"})
+		equal(t, a.Window("nodbar").Open, false)
+	})
+}

@@ -1,0 +1,29 @@
+package login
+
+import "github.com/nodbar/nodbar/app/desktop/mac"
+
+func init() {
+	appService = func() service {
+		// An error is reported by the first use.
+		if status, err := mac.LoginItemStatus(); err == nil && status == mac.LoginUnavailable {
+			return nil
+		}
+		return loginItem{}
+	}
+}
+
+// loginItem is nodbar.app's entry under Login Items in System Settings.
+type loginItem struct{}
+
+func (loginItem) status() (State, error) {
+	status, err := mac.LoginItemStatus()
+	if status == mac.LoginNeedsApproval {
+		return State{
+			Problem: "nodbar is turned off under Login Items in System Settings",
+			URL:     "x-apple.systempreferences:com.apple.LoginItems-Settings.extension",
+		}, err
+	}
+	return State{On: status == mac.LoginOn}, err
+}
+
+func (loginItem) set(on bool) error { return mac.SetLoginItem(on) }
