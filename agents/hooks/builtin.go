@@ -30,15 +30,15 @@ func Builtins() []Builtin {
 		},
 		{
 			ID: "guard", Description: "Block destructive commands and changes to protected paths",
-			Events: at(agents.ToolStart, agents.Ask), Func: guard, checkArgs: checkGuardArgs, onFailure: Block, lastWord: true,
+			Events: at(agents.ToolStart, agents.Ask), Func: guard, gives: "deny", checkArgs: checkGuardArgs, onFailure: Block, lastWord: true,
 		},
 		{
 			ID: "allow", Description: "Approve the commands given as arguments",
-			Events: at(agents.Ask), Func: allow, checkArgs: func(args []string) error { _, err := allowed(args); return err },
+			Events: at(agents.Ask), Func: allow, gives: "allow", checkArgs: func(args []string) error { _, err := allowed(args); return err },
 		},
 		{
 			ID: "context", Description: "Give the model the files named as arguments",
-			Events: at(agents.SessionStart, agents.Prompt), Func: addContext, checkArgs: checkContextArgs,
+			Events: at(agents.SessionStart, agents.Prompt), Func: addContext, gives: "context", checkArgs: checkContextArgs,
 		},
 		{
 			ID: "format", Description: "Format each file that the agent edits",
@@ -46,7 +46,7 @@ func Builtins() []Builtin {
 		},
 		{
 			ID: "verify", Description: "Send the agent back to work while the command given as argument fails",
-			Events: at(agents.Stop), Func: verify, checkArgs: checkVerifyArgs, timeout: 5 * time.Minute,
+			Events: at(agents.Stop), Func: verify, gives: "deny", checkArgs: checkVerifyArgs, timeout: 5 * time.Minute,
 		},
 	}
 }

@@ -26,9 +26,14 @@ type Builtin struct {
 	timeout   time.Duration
 	onFailure FailurePolicy
 	checkArgs func([]string) error
+	// gives is the result, as in Event.Can, without which it is of no use.
+	gives string
 	// lastWord runs it again if a later handler modifies the input.
 	lastWord bool
 }
+
+// ErrNoBuiltin says that a registration names a built-in that does not exist.
+var ErrNoBuiltin = errors.New("there is no built-in")
 
 // A Dispatcher runs the handlers that are registered for a payload. The zero
 // Dispatcher knows nodbar's built-ins and has no registrations.
@@ -51,7 +56,7 @@ func (d *Dispatcher) resolve(r Registration) (Builtin, error) {
 			return builtin, nil
 		}
 	}
-	return Builtin{}, fmt.Errorf("there is no built-in %q; list them with: nodbar hooks '*' discover", r.Target)
+	return Builtin{}, fmt.Errorf("%w %q; list them with: nodbar hooks '*' discover", ErrNoBuiltin, r.Target)
 }
 
 // Check says why a registration could never run.

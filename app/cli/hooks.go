@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/hooks"
+)
+
+var _ = register[hooksCommand]("hooks", scripting, "Write a hook once, and run it in every agent.")
+
+type hooksCommand struct {
+	Agent struct {
+		Agent    hookAgent     `arg:"" help:"An agent's name, or '*' (or all) for every agent."`
+		Discover hooksDiscover `cmd:"" help:"Show the events that a hook can have, and the built-ins."`
+		List     hooksList     `cmd:"" help:"Show the hooks that bear on this folder."`
+		Add      hooksAdd      `cmd:"" help:"Register a hook, and connect its event."`
+		Remove   hooksRemove   `cmd:"" help:"Delete a hook."`
+		Set      hooksSet      `cmd:"" help:"Change a hook."`
+		Handle   hooksHandle   `cmd:"" help:"Take one event on standard input. This is what agents run."`
+	} `arg:"" help:"Then one of: discover, list, add, remove, set, handle."`
+	Trust  hooksTrust  `cmd:"" help:"Review this project's hooks, and let them run."`
+	Import hooksImport `cmd:"" help:"Copy the hooks of an agent-mux hooks.json."`
+}
+
+func (hooksCommand) Help() string {
+	return `Examples:
+
+  nodbar hooks claude discover
+  nodbar hooks '*' add PreToolUse --target guard --global
+  nodbar hooks '*' add Stop --target verify --arg 'make test'
+  nodbar hooks codex add PostToolUse --handler command --target 'make lint'
+  nodbar hooks '*' list
+  nodbar hooks trust`
+}
+
+// hookAgent is an agent's name, or hooks.Any.
+type hookAgent string
+
+// Decode swallows the file names that an unquoted * became, so that Validate can say so.
+func (a *hookAgent) Decode(ctx *kong.DecodeContext) error {
+	var name string
+	err := ctx.Scan.PopValueInto("agent", &name)
+	if name == "all" {
+		name = hooks.Any
+	}
+	*a = hookAgent(name)
+	for namesFile(name) && !ctx.Scan.Peek().IsEOL() && namesFile(ctx.Scan.Peek().String()) &&
+		!slices.Contains([]string{"discover", "list", "add", "remove", "set", "handle"}, ctx.Scan.Peek().String()) {
+		ctx.Scan.Pop()
+	}
+	return err
+}
+
+func namesFile(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
+// Validate lets any name through to handle, since a wrong call's exit status would block the agent.
+func (cmd *hooksCommand) Validate() error {
+	name := cmd.agent()
+	if name == "" || name == hooks.Any || cmd.Agent.Handle.Event != "" {
+		return nil
+	}
+	_, err := agents.Find(name)
+	if err != nil && namesFile(name) {
+		return fmt.Errorf("%q is a file; for every agent, put the * in quotes: '*'", name)
+	}
+	return err
+}
+
+func (cmd *hooksCommand) agent() string { return string(cmd.Agent.Agent) }
+
+// agentsNamed is one agent, or all of them for hooks.Any.
+func agentsNamed(name string) []*agents.Agent {
+	if agent, err := agents.Find(name); err == nil {
+		return []*agents.Agent{agent}
+	}
+	return agents.All()
+}
+
+type hooksHandle struct {
+	Event string `arg:"" help:"The event, by its common name or the vendor's."`
+}
+
+func (h *hooksHandle) Run(c *console, parent *hooksCommand) error {
+	return fmt.Errorf("RELAY %s", parent.agent())
+}
+
+func printHooksJSON(out io.Writer, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

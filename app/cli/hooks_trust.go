@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/hooks"
+	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+type hooksTrust struct {
+	Yes       bool `short:"y" help:"Do not ask."`
+	Revoke    bool `help:"Stop this project's hooks from running."`
+	NoConnect bool `help:"Leave the agents' own config files alone."`
+}
+
+func (hooksTrust) Help() string {
+	return "Trust is for the file's present content, and ends when anyone else changes it. It does not cover the scripts that the file names."
+}
+
+func (t *hooksTrust) Run(c *console) error {
+	if err := wire.RefuseAgents(); err != nil {
+		return err
+	}
+	registry, err := hooksHere()
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(registry, func(file hooks.Contents) bool { return file.Project != "" }) {
+		return errors.New("there is no .nodbar/hooks.json of a project in this folder or above it")
+	}
+	answers := bufio.NewScanner(c.in)
+	for i, file := range registry {
+		name := agents.Visible(home.Tilde(file.Path))
+		switch {
+		case file.Project == "":
+		case t.Revoke:
+			if err = file.Distrust(); err == nil {
+				fmt.Fprintf(c.out, "The hooks in %s no longer run.\n", name)
+			}
+		case file.Err != nil:
+			err = file.Err
+		case file.Trusted:
+			fmt.Fprintf(c.out, "%s is already trusted.\n", name)
+		default:
+			err = t.review(c, answers, file, registry[:i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *hooksTrust) review(c *console, answers *bufio.Scanner, file hooks.Contents, outer hooks.Registry) error {
+	name := agents.Visible(home.Tilde(file.Path))
+	fmt.Fprintf(c.out, "%s has these hooks, which would run as you, outside any agent's sandbox:\n\n", name)
+	if err := printHooks(c.out, listHooks(hooks.Registry{file}, func(hooks.File, hooks.Registration) bool { return true })); err != nil {
+		return err
+	}
+	fmt.Fprintln(c.out)
+	for _, replaced := range outer.Active() {
+		if slices.ContainsFunc(file.Registrations, func(r hooks.Registration) bool { return r.ID == replaced.ID }) {
+			fmt.Fprintf(c.out, "It replaces your hook %q in this project.\n", replaced.ID)
+		}
+	}
+	if stdin, ok := c.in.(*os.File); ok && term.IsTerminal(int(stdin.Fd())) && !t.Yes {
+		fmt.Fprint(c.out, "Trust them? [y/N] ")
+		if !answers.Scan() || !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answers.Text()))) {
+			return errors.New("the hooks stay untrusted")
+		}
+	}
+	if err := file.Trust(); err != nil {
+		return err
+	}
+	return hookReport{NoConnect: t.NoConnect}.report(c, "Trusted", "in", file.File, file.Registrations...)
+}
