@@ -35,6 +35,7 @@ func TestGuard(t *testing.T) {
 		"stops the machine":   {"sudo reboot"},
 		"is protected": {"rm -rf .git", "echo x >> .env", "cp x ~/.ssh/config", "sed -i s/a/b/ .env.local", "dd if=x of=/dev/disk9",
 			"echo | tee .nodbar/hooks.json", "{ echo; } > a/key.PEM", "rm db/migrations/1.sql", "echo > alias/config", "mv .env x"},
+		"the user's hooks":  {"nodbar hooks '*' remove guard", "~/bin/nodbar hooks trust -y"},
 		"terraform destroy": {"env A=1 terraform -chdir=x destroy"},
 	} {
 		for _, command := range commands {
@@ -48,7 +49,7 @@ func TestGuard(t *testing.T) {
 		"echo 'rm -rf /'", `git commit -m "git reset --hard"`, "cat <<E > notes\nrm -rf /\nE", "find . -name '*.pyc' -delete", "find / -name x",
 		"git push --force-with-lease", "git push -u origin main", "git clean -nfd", "git restore --staged .", "git checkout -b fix", "git",
 		"curl x | jq .", "curl -o x y; sh x", "ls > /dev/null 2>&1", "cp .env.example x", "echo > .env.example", "cat .env", "echo >> .gitignore",
-		"chmod -R u+w .", "rm .git/index.lock", "terraform plan", "rm", "cp", "sed -i", "chmod -R", "cd", "",
+		"chmod -R u+w .", "rm .git/index.lock", "terraform plan", "nodbar hooks claude list", "nodbar hooks", "rm", "cp", "sed -i", "chmod -R", "cd", "",
 	} {
 		if got := u.run("PreToolUse", bash(command)); got.Choice != "" || got.Warning != "" {
 			t.Errorf("%q: got %+v", command, got)
@@ -56,6 +57,8 @@ func TestGuard(t *testing.T) {
 	}
 	u.expect(u.run("PreToolUse", bash("echo 'unclosed")), agents.Decision{Choice: agents.Deny, Message: "not valid shell", Warning: "not valid shell"})
 	u.expect(u.run("PreToolUse", `"tool_name":"Bash","tool_input":{"command":"rm -r x","workdir":"/usr"}`), denied("outside"))
+	long := u.run("PreToolUse", bash(strings.Repeat(" ", agents.MaxRequestText)+"git reset --hard"))
+	u.expect(long, agents.Decision{Choice: agents.Deny, Message: "longer than", Warning: "longer than"})
 	u.expect(u.run("PreToolUse", edit("main.go")), noOpinion)
 	u.expect(u.run("PreToolUse", edit("app/.env")), denied("protected"))
 	u.expect(u.send(u.payload("codex", "PreToolUse", `"tool_name":"apply_patch","tool_input":{"command":"*** Begin Patch\n*** Delete File: .env\n"}`)), denied("protected"))

@@ -48,8 +48,7 @@ func decodeWith(path string, data []byte, set func(*Registration, string, gjson.
 	if offset, err := checkSyntax(data); err != nil {
 		return nil, at(offset, err)
 	}
-	root := gjson.Get(string(data), "@this")
-	root.Index = 0
+	root := gjson.Parse(string(data))
 	if version := root.Get("version"); version.Exists() && (version.Type != gjson.Number || version.Num != formatVersion) {
 		return nil, at(version.Index, fmt.Errorf("the version is %s, and this nodbar reads version %d", version.Raw, formatVersion))
 	}
@@ -69,20 +68,21 @@ func decodeWith(path string, data []byte, set func(*Registration, string, gjson.
 	if err != nil {
 		problems = append(problems, at(offset, err))
 	}
-	var registrations []Registration
+	// One allocation, filled in place: fresh memory is most of what this costs a new process.
+	registrations := make([]Registration, 0, strings.Count(list.Raw, `"id"`))
 	list.ForEach(func(_, entry gjson.Result) bool {
-		var r Registration
-		offset, err := eachField(entry, func(name string, value gjson.Result) error { return set(&r, name, value) })
+		earlier := len(registrations)
+		registrations = append(registrations, Registration{})
+		r := &registrations[earlier]
+		offset, err := eachField(entry, func(name string, value gjson.Result) error { return set(r, name, value) })
 		if err == nil {
-			offset, err = entry.Index, finish(&r)
+			offset, err = entry.Index, finish(r)
 		}
-		if err == nil && indexOf(registrations, r.ID) >= 0 {
+		if err == nil && indexOf(registrations[:earlier], r.ID) >= 0 {
 			err = fmt.Errorf("the id %q is used twice", r.ID)
 		}
 		if err != nil {
-			problems = append(problems, at(offset, err))
-		} else {
-			registrations = append(registrations, r)
+			problems, registrations = append(problems, at(offset, err)), registrations[:earlier]
 		}
 		return true
 	})
@@ -171,5 +171,10 @@ func (r *Registration) setField(name string, value gjson.Result) error {
 }
 
 func indexOf(registrations []Registration, id string) int {
-	return slices.IndexFunc(registrations, func(r Registration) bool { return r.ID == id })
+	for i := range registrations {
+		if registrations[i].ID == id {
+			return i
+		}
+	}
+	return -1
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -153,5 +155,29 @@ func TestModifyFindsTheVendorsCommandField(t *testing.T) {
 	p, err := p.modified(fields(t, `{"command":"pwd"}`))
 	if got := strings.TrimSpace(string(p.Data.ToolInput)); err != nil || got != `{"cmd":"pwd","tty":true}` || p.Data.Command != "pwd" {
 		t.Errorf("got %s, %q, %v", got, p.Data.Command, err)
+	}
+}
+
+// The shortcut may only say no where the expression would.
+func TestMayMatchNeverHidesAMatch(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(most int, parts ...string) (text string) {
+		for range 1 + random.IntN(most) {
+			text += parts[random.IntN(len(parts))]
+		}
+		return text
+	}
+	spared := 0
+	for range 30000 {
+		source := pick(7, "a", "b", "é", "ab", "|", "^", "$", ".", "*", "?", "+", "{0}", "{2}", "(", ")", "[", "]", `\`, "(?i)", `\Q`)
+		name := pick(3, "a", "b", "é", "A", "|")
+		if expression, err := regexp.Compile(source); err == nil && !mayMatch(source, []string{name}) {
+			if spared++; expression.MatchString(name) {
+				t.Fatalf("%q matches %q", source, name)
+			}
+		}
+	}
+	if spared < 1000 {
+		t.Errorf("only %d expressions were spared", spared)
 	}
 }

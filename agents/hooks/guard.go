@@ -150,6 +150,13 @@ func (in *inspection) program(name string, args []string) string {
 		}
 	case "git":
 		return gitHarm(args)
+	case "nodbar":
+		// The app refuses these to an agent, but it may not be running.
+		if len(files) > 1 && files[0] == "hooks" && slices.ContainsFunc(files[1:min(3, len(files))], func(verb string) bool {
+			return oneOf(verb, "add", "set", "remove", "trust", "import")
+		}) {
+			return "changes the user's hooks"
+		}
 	case "shutdown", "reboot", "halt", "poweroff":
 		return "stops the machine"
 	}

@@ -1,11 +1,13 @@
 package hooks
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -98,6 +100,10 @@ func newPayload(agent *agents.Agent, hook agents.Hook, event agents.Event, raw [
 	if tool := event.Tool; tool != nil {
 		p.Data.ToolName, p.Data.VendorTool, p.Data.ToolResult = tool.Name, tool.Vendor, tool.Result
 		p.Data.ToolInput, p.Data.ToolResponse, p.Data.Command, p.Data.Paths = tool.Input, tool.Output, tool.Command, tool.Paths
+		if len(tool.Command) > agents.MaxRequestText-utf8.UTFMax {
+			// The event's command was cut, and a handler must not judge only its start.
+			p.Data.Command = cmp.Or(agents.NewTool(tool.Name, tool.Input, "").Command, tool.Command)
+		}
 	}
 	switch event.Kind {
 	case agents.SessionStart:

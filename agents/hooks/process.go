@@ -21,6 +21,8 @@ const (
 	maxOutput = 1 << 20
 	// killWait is also how long a background child may hold a handler's output open.
 	killWait = 250 * time.Millisecond
+	// runningVariable has the ids of the hooks that a process descends from, one to a line.
+	runningVariable = "NODBAR_HOOKS_RUNNING"
 )
 
 // runProcess is the handler for commands and scripts.
@@ -56,7 +58,8 @@ func workDir(p Payload, r Registration) string { return cmp.Or(r.Project, p.Data
 func command(ctx context.Context, p Payload, r Registration, argv ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir = workDir(p, r)
-	cmd.Env = append(cmd.Environ(), "NODBAR_AGENT="+p.Agent, "NODBAR_EVENT="+p.HookType)
+	cmd.Env = append(cmd.Environ(), "NODBAR_AGENT="+p.Agent, "NODBAR_EVENT="+p.HookType,
+		runningVariable+"="+joinLines(os.Getenv(runningVariable), r.ID))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = killWait

@@ -8,7 +8,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/nodbar/nodbar/agents"
 )
@@ -111,6 +113,9 @@ func (r Registration) matches(p Payload) (bool, error) {
 		names = append(names, p.Data.VendorTool)
 	}
 	if !isList(r.Matcher) {
+		if !mayMatch(r.Matcher, names) {
+			return false, nil
+		}
 		expression, err := regexp.Compile(r.Matcher)
 		return err == nil && slices.ContainsFunc(names, expression.MatchString), err
 	}
@@ -122,7 +127,31 @@ func (r Registration) matches(p Payload) (bool, error) {
 	return false, nil
 }
 
-func isList(matcher string) bool { return !strings.ContainsAny(matcher, `\.+*?()[]{}^$`) }
+const regexpMarks = `\.+*?()[]{}^$`
+
+func isList(matcher string) bool { return !strings.ContainsAny(matcher, regexpMarks) }
+
+// mayMatch spares the compiling of an expression such as "mcp__fs__.*|^Edit$"
+// when no name has the text that one of its alternatives begins with.
+func mayMatch(expression string, names []string) bool {
+	if strings.Contains(expression, "(?") || strings.Contains(expression, `\Q`) {
+		return true // these change what later text means
+	}
+	for alternative := range strings.SplitSeq(expression, "|") {
+		text := strings.TrimPrefix(alternative, "^")
+		if end := strings.IndexAny(text, regexpMarks); end >= 0 {
+			if strings.IndexByte("*?{", text[end]) >= 0 {
+				_, size := utf8.DecodeLastRuneInString(text[:end])
+				end -= size // that character is optional
+			}
+			text = text[:end]
+		}
+		if slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, text) }) {
+			return true
+		}
+	}
+	return false
+}
 
 func separatesNames(r rune) bool { return r == '|' || r == ',' || r == ' ' }
 
@@ -138,9 +167,9 @@ func (r Registration) defaultID() string {
 }
 
 // wellFormed makes the checks that are cheap enough for every event.
-func (r Registration) wellFormed() error {
+func (r *Registration) wellFormed() error {
 	switch {
-	case r.ID == "" || agents.OneLine(r.ID, 100) != r.ID:
+	case !isName(r.ID):
 		return fmt.Errorf(`"id" must be a short name, not %q`, r.ID)
 	case !r.IsEnabled() && r.Target == "":
 		return nil // it only switches off a hook of the same id
@@ -160,7 +189,14 @@ func (r Registration) wellFormed() error {
 	return r.knownEvent()
 }
 
-func (r Registration) knownEvent() error {
+func isName(id string) bool {
+	plain := len(id) <= 100 && !strings.ContainsFunc(id, func(r rune) bool { return r <= ' ' || r > '~' })
+	return id != "" && (plain || agents.OneLine(id, 100) == id)
+}
+
+var allAgents = sync.OnceValue(agents.All)
+
+func (r *Registration) knownEvent() error {
 	if r.Agent != Any {
 		agent, err := agents.Find(r.Agent)
 		if err == nil && r.HookType != Any {
@@ -171,7 +207,7 @@ func (r Registration) knownEvent() error {
 	if r.HookType == Any || slices.Contains(Events(), agents.Kind(r.HookType)) {
 		return nil
 	}
-	for _, agent := range agents.All() {
+	for _, agent := range allAgents() {
 		if slices.ContainsFunc(agent.Hooks, func(h agents.Hook) bool { return h.Name == r.HookType }) {
 			return nil
 		}

@@ -90,16 +90,25 @@ func exists(path string) bool {
 // readSmall gives nil for a missing file. It refuses pipes and devices, which
 // a cloned repository can link to, since reading one might never end.
 func readSmall(path string) ([]byte, error) {
-	info, err := os.Stat(path)
+	// Plain system calls spare a new process the start of os.File's poller.
+	var stat syscall.Stat_t
+	err := syscall.Stat(path, &stat)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, syscall.ENOENT):
 		return nil, nil
 	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular() || info.Size() > maxFileSize:
+		return nil, &fs.PathError{Op: "stat", Path: path, Err: err}
+	case stat.Mode&syscall.S_IFMT != syscall.S_IFREG || stat.Size > maxFileSize:
 		return nil, fmt.Errorf("%s is not a regular file of at most 1 MiB", home.Tilde(path))
 	}
-	return os.ReadFile(path)
+	if fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0); err == nil {
+		defer syscall.Close(fd)
+		data := make([]byte, stat.Size+1)
+		if n, err := syscall.Read(fd, data); err == nil && int64(n) == stat.Size {
+			return data[:n], nil
+		}
+	}
+	return os.ReadFile(path) // it changed meanwhile, or this says what is wrong
 }
 
 // Contents is a registry as it was when read.
@@ -150,7 +159,9 @@ func Load(dir string) Registry {
 func (r Registry) Active() []Registration {
 	var active []Registration
 	for _, file := range r {
-		if file.Trusted {
+		if file.Trusted && len(r) == 1 {
+			return slices.Clip(file.Registrations)
+		} else if file.Trusted {
 			active = slices.DeleteFunc(active, func(outer Registration) bool { return indexOf(file.Registrations, outer.ID) >= 0 })
 			active = append(active, file.Registrations...)
 		}

@@ -51,7 +51,7 @@ func TestABadRegistryNamesItsLineAndIsNeverOverwritten(t *testing.T) {
 		{`"PreToolUse"`, `"PreTool"`, `:4: no agent has an event "PreTool"`},
 		{`"café"`, `"guard"`, `:16: the id "guard" is used twice`},
 		{`é`, "\xe9", ":17: the file is not UTF-8"},
-		{sample, "\n[]", ":1: expected an object"},
+		{sample, "\n[]", ":2: expected an object"},
 	} {
 		text := strings.Replace(sample, c.old, c.new, 1)
 		u.write(Global().Path, text)

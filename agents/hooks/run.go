@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/nodbar/nodbar/agents"
@@ -30,7 +32,7 @@ func Run(ctx context.Context, agent *agents.Agent, hook agents.Hook, ev agents.E
 	session.begin(&p)
 
 	var result Result
-	if dispatcher := (Dispatcher{Registrations: registry.Active()}); dispatcher.matching(p) != nil {
+	if dispatcher := (Dispatcher{Registrations: withoutRunning(registry.Active())}); dispatcher.matching(p) != nil {
 		ctx, cancel := context.WithTimeoutCause(ctx, budget(hook), errors.New("the event's time for hooks ran out"))
 		defer cancel()
 		result = dispatcher.Dispatch(ctx, p)
@@ -46,11 +48,26 @@ func Run(ctx context.Context, agent *agents.Agent, hook agents.Hook, ev agents.E
 			}
 		}
 	}
-	if result.Decision == Allow && p.is(agents.ToolStart) {
+	switch {
+	case result.Decision != Allow:
+	case p.is(agents.ToolStart):
 		session.tellOnce(p, &result, "allow", `nodbar: a hook's "allow" approves nothing at PreToolUse; register it for PermissionRequest`)
+	case p.is(agents.Ask) && !p.approvable():
+		session.tellOnce(p, &result, "unapprovable", `nodbar: a hook's "allow" can't answer this request, so it is left to you`)
 	}
 	session.end(p, &result)
 	return p.decision(result)
+}
+
+// withoutRunning leaves out the hooks that started this agent. A Stop hook that
+// asks an agent for a review would otherwise start reviewers without end.
+func withoutRunning(registrations []Registration) []Registration {
+	running := os.Getenv(runningVariable)
+	if running == "" {
+		return registrations
+	}
+	ids := strings.Split(running, "\n")
+	return slices.DeleteFunc(slices.Clone(registrations), func(r Registration) bool { return slices.Contains(ids, r.ID) })
 }
 
 func untrusted(file Contents) string {

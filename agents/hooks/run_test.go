@@ -205,10 +205,20 @@ func TestAScriptGetsThePayloadAndItsArguments(t *testing.T) {
 func TestAllowDoesNotAnswerAQuestionOrACutRequest(t *testing.T) {
 	u := newUser(t)
 	u.add(Global(), printing(`{"decision":"allow"}`))
-	u.expect(u.run("PermissionRequest", bash(strings.Repeat("x", agents.MaxRequestText+1))), noOpinion)
+	u.expect(u.run("PermissionRequest", bash(strings.Repeat("x", agents.MaxRequestText+1))), warned("left to you"))
 	p := u.payload("claude", "PermissionRequest", bash("ls"))
 	p.event.Request.Kind = agents.Questions
 	u.expect(u.send(p), noOpinion)
+}
+
+func TestAHookDoesNotRunInAnAgentThatItStarted(t *testing.T) {
+	u := newUser(t)
+	u.add(Global(), builtinHook("guard"))
+	u.add(Global(), Registration{ID: "review", Handler: HandlerCommand, Target: `printf %s "$NODBAR_HOOKS_RUNNING" > running; echo ran`})
+	u.expect(u.run("Stop"), warned("ran"))
+	t.Setenv(runningVariable, u.read("running"))
+	u.expect(u.run("Stop"), noOpinion)
+	u.expect(u.run("PreToolUse", bash("git reset --hard")), denied("guard"))
 }
 
 func TestEndingAHandlerEndsItsChildren(t *testing.T) {

@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/nodbar/nodbar/prefs/home"
 )
@@ -58,8 +60,24 @@ func (f File) trusts(content []byte) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	store, err := decodeTrust(data)
-	return err == nil && slices.Contains(store.Projects[realPath(f.Project)], digest(content)), err
+	sum := digest(content)
+	if listsDigest(string(data), f.Project, sum) || listsDigest(string(data), realPath(f.Project), sum) {
+		return true, nil
+	}
+	_, err = decodeTrust(data)
+	return false, err
+}
+
+// listsDigest runs at every event in a project with hooks, so it does without reflection.
+func listsDigest(store, project, sum string) (found bool) {
+	if !gjson.Valid(store) || gjson.Get(store, "version").Num != formatVersion {
+		return false
+	}
+	gjson.Get(store, "projects").ForEach(func(path, sums gjson.Result) bool {
+		found = path.Str == project && strings.Contains(sums.Raw, `"`+sum+`"`)
+		return !found
+	})
+	return found
 }
 
 // trust makes these the only contents that are trusted in the project.
