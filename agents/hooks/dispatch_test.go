@@ -114,6 +114,7 @@ func TestMatcher(t *testing.T) {
 		{Any, "^apply_patch$", tool("apply_patch"), true},
 		{Any, "Read|Bash", tool("run_shell_command"), true},
 		{Any, "read, bash", tool("Bash"), true},
+		{Any, "Read |\u00a0Bash", tool("Bash"), true},
 		{Any, "Bash", tool("BashOutput"), false},
 		{Any, "mcp__fs__.*", tool("mcp__fs__read"), true},
 		{Any, "mcp__fs__.*", tool("mcp__db__read"), false},

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/nodbar/nodbar/agents"
@@ -153,7 +154,7 @@ func mayMatch(expression string, names []string) bool {
 	return false
 }
 
-func separatesNames(r rune) bool { return r == '|' || r == ',' || r == ' ' }
+func separatesNames(r rune) bool { return r == '|' || r == ',' || unicode.IsSpace(r) }
 
 // defaultID is the same for the same hook, so adding it twice adds it once.
 func (r Registration) defaultID() string {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/shell"
 )
 
@@ -102,11 +103,14 @@ func (r Rule) String() string {
 	if limits == nil {
 		limits = []string{"always"}
 	}
+	if _, err := r.compile(); err != nil { // only in a file that was edited by hand
+		limits = []string{"never: " + agents.OneLine(err.Error(), 200)}
+	}
 	return fmt.Sprintf("Allow %s %s, %s", what, where, strings.Join(limits, ", "))
 }
 
 func printable(text string) string {
-	if quoted := fmt.Sprintf("%q", text); quoted[1:len(quoted)-1] != text {
+	if quoted := fmt.Sprintf("%q", text); quoted[1:len(quoted)-1] != text || strings.TrimSpace(text) != text {
 		return quoted
 	}
 	return text

@@ -160,9 +160,10 @@ func TestWiden(t *testing.T) {
 
 func TestString(t *testing.T) {
 	for want, rule := range map[string]Rule{
-		`Allow "git status" in /src/shop, always`:                             {Command: "git status", Project: shop},
-		`Allow "go test" with any arguments in every folder, for one session`: {Pattern: "go test *", Project: "/", Session: "s1"},
-		`Allow "ship --token ***" in "/a\nb" on build, until Jan 5 09:00`:     {Command: "ship --token abc", Project: "/a\nb", Host: "build", Expires: now},
+		`Allow "" in /a on " b", never: no rule can allow this: the command is empty`: {Project: "/a", Host: " b"},
+		`Allow "git status" in /src/shop, always`:                                     {Command: "git status", Project: shop},
+		`Allow "go test" with any arguments in every folder, for one session`:         {Pattern: "go test *", Project: "/", Session: "s1"},
+		`Allow "ship --token ***" in "/a\nb" on build, until Jan 5 09:00`:             {Command: "ship --token abc", Project: "/a\nb", Host: "build", Expires: now},
 	} {
 		if got := rule.String(); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
@@ -176,7 +177,7 @@ func TestStore(t *testing.T) {
 		t.Fatal(set, err)
 	}
 	sample, _ := os.ReadFile("testdata/rules-v1.json")
-	set, err := decode(sample)
+	set, err := decode(append([]byte("\ufeff"), sample...))
 	if err != nil || len(set) != 2 {
 		t.Fatal(set, err)
 	}
@@ -190,7 +191,7 @@ func TestStore(t *testing.T) {
 
 	for want, content := range map[string]string{
 		"rules.json:3:": "{\n\"version\": 1,\n]", "version 2": `{"version": 2}`, "rules.json:1:": "",
-		`"expire"`: strings.Replace(string(sample), "expires", "expire", 1),
+		`rules.json:10: in this rule: unknown field "expire"`: strings.Replace(string(sample), "expires", "expire", 1),
 	} {
 		if err := home.Write(filePath(), []byte(content)); err != nil {
 			t.Fatal(err)

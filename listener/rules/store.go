@@ -2,11 +2,15 @@ package rules
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/nodbar/nodbar/prefs/home"
 )
@@ -48,20 +52,37 @@ func Save(set Set) error {
 
 // decode refuses a field that it does not know, which might be a limit on its rule.
 func decode(data []byte) (Set, error) {
-	name := home.Tilde(filePath())
-	var header struct{ Version int }
-	err := json.Unmarshal(data, &header)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("%s:%d: %w", name, 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), err)
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	at := func(offset int, err error) error {
+		line := 1 + bytes.Count(data[:offset], []byte("\n"))
+		return fmt.Errorf("%s:%d: %s", home.Tilde(filePath()), line, strings.TrimPrefix(err.Error(), "json: "))
 	}
-	if err == nil && header.Version != version {
-		return nil, fmt.Errorf("%s has version %d, and this nodbar reads version %d", name, header.Version, version)
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
+		return nil, at(max(int(syntax.Offset)-1, 0), syntax)
 	}
-	var stored file
+	if found := gjson.GetBytes(data, "version"); found.Type != gjson.Number || found.Num != version {
+		return nil, at(found.Index, fmt.Errorf("the file has version %s, and this nodbar reads version %d", cmp.Or(found.Raw, "none"), version))
+	}
+	var shape struct {
+		Version float64
+		Rules   []json.RawMessage
+	}
+	if err := decodeStrictly(data, &shape); err != nil {
+		return nil, at(0, err)
+	}
+	var set Set
+	for _, raw := range shape.Rules {
+		var rule Rule
+		if err := decodeStrictly(raw, &rule); err != nil {
+			return nil, at(bytes.Index(data, raw), fmt.Errorf("in this rule: %s", strings.TrimPrefix(err.Error(), "json: ")))
+		}
+		set = append(set, rule)
+	}
+	return set, nil
+}
+
+func decodeStrictly(data []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&stored); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return stored.Rules, nil
+	return decoder.Decode(into)
 }
