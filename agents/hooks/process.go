@@ -6,9 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -71,7 +73,12 @@ func exitStatus(ctx context.Context, cmd *exec.Cmd) (int, error) {
 	if _, err := os.Stat(cmp.Or(cmd.Dir, ".")); err != nil {
 		return 0, fmt.Errorf("its folder: %w", err) // exec would blame the program
 	}
-	err := cmd.Run()
+	err := cmd.Start()
+	if err == nil {
+		release := tether(cmd.Process.Pid)
+		err = cmd.Wait()
+		release()
+	}
 	switch {
 	case ctx.Err() != nil:
 		return 0, context.Cause(ctx)
@@ -79,6 +86,22 @@ func exitStatus(ctx context.Context, cmd *exec.Cmd) (int, error) {
 		return cmd.ProcessState.ExitCode(), nil
 	}
 	return 0, err
+}
+
+// tether ends a process group if this process dies first. An agent kills a hook
+// that the user interrupts, and its handler would run on with no timeout.
+// The watcher is a process of its own, since nothing here outlives a SIGKILL.
+func tether(group int) (release func()) {
+	watcher := exec.Command("/bin/sh", "-c", `read -r _ || kill -s KILL -- "-$1"`, "nodbar-tether", strconv.Itoa(group))
+	watcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	alive, err := watcher.StdinPipe()
+	if err != nil || watcher.Start() != nil {
+		return func() {} // the handler's own timeout still holds
+	}
+	return func() {
+		_, _ = io.WriteString(alive, "\n")
+		go func() { _ = watcher.Wait() }()
+	}
 }
 
 func absolute(path, dir string) string {

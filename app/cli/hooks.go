@@ -11,6 +11,7 @@ import (
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/hooks"
+	"github.com/nodbar/nodbar/listener/relay"
 )
 
 var _ = register[hooksCommand]("hooks", scripting, "Write a hook once, and run it in every agent.")
@@ -91,7 +92,10 @@ type hooksHandle struct {
 }
 
 func (h *hooksHandle) Run(c *console, parent *hooksCommand) error {
-	return fmt.Errorf("RELAY %s", parent.agent())
+	if status := relay.Run(parent.agent(), h.Event, c.in, c.out, c.err); status != 0 {
+		return exitStatus(status)
+	}
+	return nil
 }
 
 func printHooksJSON(out io.Writer, value any) error {
