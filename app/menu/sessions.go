@@ -53,7 +53,7 @@ func noSessions(in Input) []desktop.Item {
 	}
 	if offer, ok := Welcome(in.Agents); ok {
 		connect := offer.Buttons[0].Action
-		return append(items, desktop.Item{ID: "connect/" + connect.Target, Title: "Connect " + names(unconnected(in.Agents)), Action: connect})
+		return append(items, desktop.Item{ID: "connect/" + connect.Target, Title: "Connect " + phrase.Agents(unconnected(in.Agents)), Action: connect})
 	}
 	return items
 }

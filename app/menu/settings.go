@@ -21,7 +21,7 @@ func Welcome(statuses []setup.Status) (offer desktop.Dialog, ok bool) {
 		targets = append(targets, agent.Name)
 	}
 	return desktop.Dialog{
-		Title: "Connect " + names(found) + "?",
+		Title: "Connect " + phrase.Agents(found) + "?",
 		Body:  "nodbar adds its hooks to each agent's settings and keeps a backup. You can undo this at any time in the Agents menu.",
 		Buttons: []desktop.Button{
 			{Label: "Connect", Role: desktop.Approve, Action: action.Connect.On(strings.Join(targets, " "))},
@@ -37,20 +37,6 @@ func unconnected(statuses []setup.Status) (found []*agents.Agent) {
 		}
 	}
 	return found
-}
-
-// names is "Claude Code, Codex and Pi".
-func names(list []*agents.Agent) (text string) {
-	for i, agent := range list {
-		switch {
-		case i > 0 && i == len(list)-1:
-			text += " and "
-		case i > 0:
-			text += ", "
-		}
-		text += agent.Label
-	}
-	return text
 }
 
 func agentsMenu(in Input) []desktop.Item {

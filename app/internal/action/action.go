@@ -19,7 +19,7 @@ const (
 	AskTitle   Verb = "askTitle"   // a session
 	Resume     Verb = "resume"     // a record
 	ResumeAll  Verb = "resumeAll"  // none
-	Launch     Verb = "launch"     // an agent; the value is a folder
+	Launch     Verb = "launch"     // an agent; the value is a folder, or empty for the home folder
 	Connect    Verb = "connect"    // agents' names, with spaces between
 	Disconnect Verb = "disconnect" // an agent
 	Toggle     Verb = "toggle"     // a preference

@@ -43,6 +43,20 @@ func Age(age time.Duration) string {
 // Agent is an agent's name for people. A script can call itself anything.
 func Agent(name string) string { return cmp.Or(agents.OneLine(agents.LabelOf(name), 20), "A script") }
 
+// Agents is "Claude Code, Codex and Pi".
+func Agents(list []*agents.Agent) (text string) {
+	for i, agent := range list {
+		switch {
+		case i > 0 && i == len(list)-1:
+			text += " and "
+		case i > 0:
+			text += ", "
+		}
+		text += agent.Label
+	}
+	return text
+}
+
 // Folder is a folder's own name, with the host if it is another machine's.
 func Folder(dir, host string) string {
 	if dir != "" {
@@ -95,8 +109,10 @@ func Gist(r wire.Request, width int) string {
 	case r.Format == agents.Command && r.Text != "":
 		text = r.Text
 	}
-	text = strings.TrimSpace(text)
-	text = text[:min(len(text), 8*width)] // A request can be a megabyte long.
+	// A request can be a megabyte long.
+	if text = strings.TrimSpace(text); len(text) > 8*width {
+		text = strings.TrimSpace(strings.ToValidUTF8(text[:8*width], "")) + "…"
+	}
 	return agents.OneLine(strings.ReplaceAll(agents.Visible(text), "\n", " ↵ "), width)
 }
 
@@ -145,10 +161,10 @@ func Clash(c *wire.Clash) string {
 	return fmt.Sprintf("Another %s session also edited %s", Agent(c.Agent), agents.OneLine(filepath.Base(c.Path), 40))
 }
 
-// Sentence gives text, such as an error's, a capital. The program's name keeps its small letter.
+// Sentence gives text, such as an error's, a capital. Names keep their small letters.
 func Sentence(text string) string {
 	first, _, _ := strings.Cut(text, " ")
-	if first == "" || first[0] < 'a' || first[0] > 'z' || strings.HasPrefix(first, "nodbar") || strings.ContainsAny(first, "./_") {
+	if first == "" || first[0] < 'a' || first[0] > 'z' || strings.HasPrefix(first, "nodbar") || first == "tmux" || first == "kitty" || strings.ContainsAny(first, "./_") {
 		return text
 	}
 	return strings.ToUpper(text[:1]) + text[1:]

@@ -1,0 +1,74 @@
+package menu
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/internal/action"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+func reviewOf(t *testing.T, requests ...wire.Request) (review desktop.Review, buttons string) {
+	t.Helper()
+	review, err := Review(asking(requests...).Snapshot, requests[len(requests)-1].ID)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var labels []string
+	for _, button := range review.Buttons {
+		labels = append(labels, button.Label)
+	}
+	return review, strings.Join(labels, ", ")
+}
+
+func TestReviewShowsAllOfADiff(t *testing.T) {
+	r := request("r", "--- a\n+++ a\n-old\n+new\u202e\r\n same")
+	r.Format, r.Choices, r.Grants = agents.Diff, []agents.Choice{agents.Always, agents.Deny, agents.Allow}, "edits in /src"
+	review, buttons := reviewOf(t, request("other", "ls"), r)
+	want := []desktop.Line{
+		{Text: "--- a", Style: desktop.Heading}, {Text: "+++ a", Style: desktop.Heading}, {Text: "-old", Style: desktop.Removed},
+		{Text: "+new⟨U+202E⟩⟨U+000D⟩", Style: desktop.Added}, {Text: " same"},
+		{}, {Text: "Always Allow would also permit: edits in /src", Style: desktop.Heading},
+	}
+	if !reflect.DeepEqual(review.Lines, want) || buttons != "Allow, Deny, Always Allow, Go to Terminal, Next" || review.Buttons[4].Action.Target != "other" {
+		t.Errorf("the review is %+v", review)
+	}
+	// What was typed goes with a refusal only.
+	for i, message := range []string{"", "use sed"} {
+		click := review.Buttons[i].Action
+		click.Text = "use sed"
+		if c, _ := action.Command(click); c.Target != "r" || c.Decision.Message != message {
+			t.Errorf("%s means %+v", review.Buttons[i].Label, c)
+		}
+	}
+}
+
+func TestReviewOffersOnlyWhatTheRequestTakes(t *testing.T) {
+	plan, cut, lapsed := request("r", "# Plan"), request("r", "ls"), request("r", "ls")
+	plan.Kind, plan.Choices = agents.Plan, []agents.Choice{agents.Allow, agents.AcceptEdits, agents.Deny}
+	cut.Cut, lapsed.Answerable = true, false
+	for want, r := range map[string]wire.Request{
+		"Approve, Keep Planning, Approve and Accept Edits, Go to Terminal": plan, "Deny, Go to Terminal": cut, "Go to Terminal": lapsed,
+	} {
+		if _, got := reviewOf(t, r); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	if _, err := Review(asking(plan).Snapshot, "ended"); err == nil {
+		t.Error("a request that has ended has a review")
+	}
+}
+
+func TestAnswersGoBackInTheAgentsOwnLabels(t *testing.T) {
+	r := request("r", "")
+	r.Kind, r.Questions = agents.Questions, []agents.Question{{Text: "Which?", Options: []agents.Option{{Label: "❤\ufe0f Love"}}}, {Text: "Why?"}}
+	review, _ := reviewOf(t, r)
+	got := OwnLabels(r, [][]string{{review.Questions[0].Options[0].Label}, {"typed"}})
+	if fmt.Sprint(got) != "[[❤\ufe0f Love] [typed]]" {
+		t.Errorf("got %+q", got)
+	}
+}
