@@ -2,25 +2,37 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"os/signal"
 	"syscall"
 
-	"github.com/nodbar/nodbar/app/terminal"
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/menubar"
 	"github.com/nodbar/nodbar/listener"
+	"github.com/nodbar/nodbar/listener/wire"
 )
 
-var _ = register[serveCommand]("serve", scripting, "Run the listener.")
+var _ = register[serveCommand]("serve", scripting, "Run the app; the same as giving no command.", `default:"1"`)
 
 type serveCommand struct {
-	Headless bool `help:"Show no menu and no notifications."`
+	Headless bool `help:"Run the listener alone, with no menu or notifications."`
 }
 
-func (serveCommand) Run(c *console) error {
-	ctx, stop := signal.NotifyContext(context.WithoutCancel(c.ctx), syscall.SIGINT, syscall.SIGTERM)
+func (cmd *serveCommand) Run(c *console) error {
+	ctx, stop := signal.NotifyContext(c.ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	l, err := listener.Listen(listener.Config{Identify: terminal.Identify})
-	if err != nil {
-		return err
+	// A second signal ends an app that is stuck on its way out.
+	context.AfterFunc(ctx, stop)
+	var d desktop.Desktop
+	if !cmd.Headless {
+		var err error
+		if d, err = openDesktop(); err != nil {
+			if _, err := wire.Fetch(); err == nil {
+				return listener.ErrRunning
+			}
+			fmt.Fprintf(c.err, "nodbar: there is no desktop (%v), so it serves headless\nhint: see your sessions with: nodbar inbox\n", err)
+		}
 	}
-	return l.Serve(ctx)
+	return menubar.Run(ctx, d, c.err)
 }

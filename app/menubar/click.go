@@ -1,0 +1,211 @@
+package menubar
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/setup"
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/internal/action"
+	"github.com/nodbar/nodbar/app/internal/phrase"
+	"github.com/nodbar/nodbar/app/login"
+	"github.com/nodbar/nodbar/app/menu"
+	"github.com/nodbar/nodbar/app/resume"
+	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+const loginKey = "launchAtLogin"
+
+// click carries out an action, and tells the user if it fails.
+func (u *ui) click(ctx context.Context, a desktop.Action) {
+	if command, ok := action.Command(a); ok {
+		u.command(ctx, command)
+		return
+	}
+	switch action.Verb(a.Verb) {
+	case action.Review:
+		u.complain("The request can’t be shown", u.review(ctx, a.Target))
+	case action.AskTitle:
+		u.complain("The session can’t be renamed here", u.askTitle(a.Target))
+	case action.Resume:
+		_, err := resume.One(ctx, u.listener.Snapshot(), u.prefs(), a.Target)
+		u.complain("The session was not resumed", err)
+	case action.ResumeAll:
+		_, err := resume.All(ctx, u.listener.Snapshot(), u.prefs())
+		u.complain("Not every session was resumed", err)
+	case action.Launch:
+		u.complain(phrase.Agent(a.Target)+" was not started", u.launch(ctx, wire.Project{Agent: a.Target, Dir: a.Value}))
+	case action.Connect:
+		u.change("Not every agent was connected", func() error { return u.connect(ctx, strings.Fields(a.Target)) })
+	case action.Disconnect:
+		u.change(phrase.Agent(a.Target)+" was not disconnected", func() error { return disconnect(a.Target) })
+	case action.Toggle:
+		u.change("The preference was not changed", func() error { return u.toggle(a.Target) })
+	case action.Set:
+		u.change("The preference was not changed", func() error { return u.set(a.Target, a.Value) })
+	case action.Link:
+		u.change("nodbar was not put on the PATH", u.link)
+	case action.Open:
+		u.complain("The setting can’t be opened", u.desktop.Open(a.Target))
+	case action.Explain:
+		u.say("nodbar needs your attention", a.Target, a.Value)
+	case action.Quit:
+		u.quit()
+	}
+}
+
+func (u *ui) command(ctx context.Context, command wire.Command) {
+	failure := "That did not work"
+	switch command.Verb {
+	case wire.Answer, wire.AddRule:
+		request, err := u.listener.Snapshot().Request(command.Target)
+		if err != nil {
+			u.say("That request has already ended", "Your answer was not sent.")
+			return
+		}
+		failure, command.Decision.Answers = "Your answer was not sent", menu.OwnLabels(request, command.Decision.Answers)
+	case wire.Jump:
+		failure = "The terminal can’t be reached"
+	case wire.Send:
+		failure = "Your reply was not sent"
+	}
+	_, err := u.listener.Do(ctx, command)
+	if err != nil && command.Verb == wire.Send {
+		// The notification has gone, and with it the only copy of the text.
+		u.say(failure, phrase.Sentence(err.Error()), phrase.Sentence(hint(err)), "You wrote: "+command.Text)
+		return
+	}
+	u.complain(failure, err)
+	if err == nil && command.Verb == wire.Jump {
+		u.closeReviewOf(command.Target)
+		u.focus.screenChanged()
+	}
+}
+
+// change alters a setting, and then shows it as it really is.
+func (u *ui) change(failure string, do func() error) {
+	u.changing.Lock()
+	defer u.changing.Unlock()
+	u.complain(failure, do())
+	nudge(u.systemStale)
+}
+
+func (u *ui) complain(title string, err error) {
+	if err != nil && !errors.Is(err, context.Canceled) {
+		u.say(title, phrase.Sentence(err.Error()), phrase.Sentence(hint(err)))
+	}
+}
+
+func (u *ui) say(title string, paragraphs ...string) {
+	paragraphs = slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" })
+	body := agents.Visible(strings.Join(paragraphs, "\n\n"))
+	if err := u.desktop.Ask(desktop.Dialog{Title: title, Body: body}); err != nil {
+		u.logf("nodbar: %s: %s", title, body)
+	}
+}
+
+func (u *ui) askTitle(id string) error {
+	session, err := u.listener.Snapshot().Session(id)
+	if err != nil {
+		return err
+	}
+	err = u.desktop.Ask(desktop.Dialog{
+		Title: "Rename Session", Body: "The title stays until you reset it.", Field: true, Text: session.Title,
+		Buttons: []desktop.Button{
+			{Label: "Rename", Action: action.Do(wire.Command{Verb: wire.Rename, Target: id})},
+			{Label: "Cancel", Action: action.Dismiss.On("")},
+		},
+	})
+	if errors.Is(err, errors.ErrUnsupported) {
+		return fmt.Errorf("in a terminal, run: nodbar rename %s TITLE", id)
+	}
+	return err
+}
+
+// launch starts an agent under the account that it last had in that folder.
+func (u *ui) launch(ctx context.Context, project wire.Project) error {
+	snapshot := u.listener.Snapshot()
+	if i := slices.IndexFunc(snapshot.Recent, func(p wire.Project) bool { return p.Agent == project.Agent && p.Dir == project.Dir }); i >= 0 {
+		project = snapshot.Recent[i]
+	}
+	_, err := resume.Launch(ctx, snapshot, u.prefs(), project)
+	return err
+}
+
+func (u *ui) connect(ctx context.Context, names []string) error {
+	var connected []*agents.Agent
+	var notes []string
+	var failures []error
+	for _, name := range names {
+		agent, err := agents.Find(name)
+		var result setup.Result
+		if err == nil {
+			result, err = setup.Connect(ctx, agent, setup.Options{})
+		}
+		if err != nil {
+			failures = append(failures, err)
+			continue
+		}
+		connected = append(connected, agent)
+		for _, note := range result.Notes {
+			notes = append(notes, agent.Label+": "+note)
+		}
+	}
+	if len(connected) > 0 {
+		u.say("Connected "+phrase.Agents(connected), append([]string{"Sessions that you start from now on will show in the menu."}, notes...)...)
+	}
+	return errors.Join(failures...)
+}
+
+func disconnect(name string) error {
+	agent, err := agents.Find(name)
+	if err == nil {
+		_, err = setup.Disconnect(agent, setup.Options{})
+	}
+	return err
+}
+
+func (u *ui) toggle(name string) error {
+	key, err := u.store.Key(name)
+	if err != nil {
+		return err
+	}
+	on := key.Value(u.prefs()) == true
+	if name == loginKey {
+		on = u.system.Load().login.On
+	}
+	return u.set(name, strconv.FormatBool(!on))
+}
+
+func (u *ui) set(name, value string) error {
+	if name == loginKey {
+		if err := login.Set(value == "true"); err != nil {
+			return err
+		}
+	}
+	if err := u.store.Set(name, value); err != nil {
+		return err
+	}
+	u.takePrefs(u.store.Load()) // On macOS the watch would take up to two seconds.
+	return nil
+}
+
+func (u *ui) link() error {
+	linked, err := login.Link()
+	if err != nil {
+		return err
+	}
+	advice := "Try it in a terminal: nodbar status"
+	if !linked.OnPath {
+		advice = "If your shell does not find it, add " + home.Tilde(filepath.Dir(linked.Path)) + " to your PATH."
+	}
+	u.say("The nodbar command is at "+home.Tilde(linked.Path), advice)
+	return nil
+}

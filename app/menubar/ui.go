@@ -1,0 +1,215 @@
+package menubar
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nodbar/nodbar/agents/setup"
+	"github.com/nodbar/nodbar/app/alerts"
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/login"
+	"github.com/nodbar/nodbar/app/menu"
+	"github.com/nodbar/nodbar/app/resume"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+const (
+	// redrawGap keeps a busy agent from making the menu flicker.
+	redrawGap = 100 * time.Millisecond
+	// The times in an open menu are kept up. A panel that never says when the
+	// menu is open gets them once a minute.
+	openTick, blindTick = 5 * time.Second, time.Minute
+)
+
+// ui is the part of the app that needs a desktop.
+type ui struct {
+	*app
+	desktop desktop.Desktop
+	ready   atomic.Bool
+
+	menuStale, systemStale, prefsChanged chan struct{}
+	// opens says that the desktop has told of the menu opening, and open that it is open now.
+	opens, open atomic.Bool
+	system      atomic.Pointer[system]
+	// reviewing is the request that Review last showed.
+	reviewing atomic.Pointer[string]
+	// changing is held while settings change, so that two quick clicks apply in turn.
+	changing sync.Mutex
+}
+
+// system is what the menu shows from outside nodbar. It takes files to find out.
+type system struct {
+	agents  []setup.Status
+	login   login.State
+	command string
+}
+
+func newUI(a *app, d desktop.Desktop) *ui {
+	u := &ui{app: a, desktop: d, menuStale: make(chan struct{}, 1), systemStale: make(chan struct{}, 1), prefsChanged: make(chan struct{}, 1)}
+	u.system.Store(&system{})
+	return u
+}
+
+func (u *ui) run(ctx context.Context) error {
+	ready := func() {
+		go func() {
+			u.start(ctx)
+			u.desktop.Quit()
+		}()
+	}
+	return u.desktop.Run(ready, func(action desktop.Action) { u.on(ctx, action) })
+}
+
+// start runs until the context ends.
+func (u *ui) start(ctx context.Context) {
+	u.addSink(notifications{u})
+	u.ready.Store(true)
+	nudge(u.alertsStale)
+	u.focus.screenChanged()
+	go u.watchSystem(ctx)
+	u.draw(ctx)
+}
+
+// on never blocks.
+func (u *ui) on(ctx context.Context, action desktop.Action) {
+	switch action.Verb {
+	case "":
+	case desktop.MenuOpened:
+		u.opens.Store(true)
+		u.open.Store(true)
+		nudge(u.menuStale)
+		nudge(u.systemStale)
+	case desktop.MenuClosed:
+		u.open.Store(false)
+	case desktop.ScreenChanged:
+		u.focus.screenChanged()
+	case desktop.AbilitiesChanged:
+		nudge(u.alertsStale)
+		nudge(u.systemStale)
+	default:
+		go u.click(ctx, action)
+	}
+}
+
+func (u *ui) draw(ctx context.Context) {
+	var tick <-chan time.Time
+	var heard int
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-u.menuStale:
+		case <-tick:
+		}
+		snapshot, sys := u.snapshot.Load(), u.system.Load()
+		if snapshot == nil {
+			continue
+		}
+		u.desktop.SetMenu(menu.Build(menu.Input{
+			Snapshot: snapshot, Prefs: u.prefs(), Agents: sys.agents, Login: sys.login, Command: sys.command, Now: time.Now(),
+		}))
+		u.closeEndedReview()
+		// A new session may be the first word from an agent that has just been connected or trusted.
+		if len(snapshot.Sessions) > heard && !u.opens.Load() {
+			nudge(u.systemStale)
+		}
+		switch heard, tick = len(snapshot.Sessions), nil; {
+		case u.open.Load():
+			tick = time.After(openTick)
+		case !u.opens.Load() && len(snapshot.Sessions) > 0:
+			tick = time.After(blindTick)
+		}
+		time.Sleep(redrawGap)
+	}
+}
+
+// watchSystem reads the system when it may have changed, and passes preferences on to it.
+func (u *ui) watchSystem(ctx context.Context) {
+	u.report("login", login.Repair())
+	u.readSystem()
+	applied := u.prefs()
+	u.setShortcut(applied.Shortcut)
+	// The user may have changed the login item in the system's settings, which then wins.
+	if state, err := login.Status(); err == nil && state.Problem == "" && state.On != applied.LaunchAtLogin {
+		if u.store.Set(loginKey, strconv.FormatBool(state.On)) == nil {
+			applied.LaunchAtLogin = state.On
+			u.takePrefs(u.store.Load())
+		}
+	}
+	u.welcome()
+	if applied.ResumeAtStart {
+		go func() {
+			// The socket answers only once the listener has caught up on what it missed.
+			snapshot, err := wire.Fetch()
+			if err == nil {
+				_, err = resume.All(ctx, snapshot, u.prefs())
+			}
+			u.complain("Not every session was resumed", err)
+		}()
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-u.systemStale:
+		case <-u.prefsChanged:
+			p := u.prefs()
+			if p.Shortcut != applied.Shortcut {
+				u.setShortcut(p.Shortcut)
+			}
+			if p.LaunchAtLogin != applied.LaunchAtLogin {
+				u.report("login", login.Set(p.LaunchAtLogin))
+			}
+			applied = p
+		}
+		u.readSystem()
+	}
+}
+
+func (u *ui) readSystem() {
+	state, err := login.Status()
+	if err != nil {
+		state.Problem = err.Error()
+	}
+	u.system.Store(&system{agents: setup.Statuses(), login: state, command: login.LinkPath()})
+	var problems []wire.Problem
+	for _, problem := range u.desktop.Abilities().Problems {
+		problems = append(problems, wire.Problem(problem))
+	}
+	u.setProblems("desktop", problems)
+	nudge(u.menuStale)
+}
+
+func (u *ui) setShortcut(keys string) {
+	err := u.desktop.SetShortcut(keys)
+	if errors.Is(err, errors.ErrUnsupported) {
+		err = nil
+	} else if err != nil {
+		err = &wire.Refusal{Reason: fmt.Sprintf("the shortcut does not work: %v", err), Advice: "choose another with: nodbar prefs set shortcut KEYS"}
+	}
+	u.report("shortcut", err)
+}
+
+// welcome offers, once, to connect the agents that are installed. Where the
+// desktop can't ask, the menu makes the same offer.
+func (u *ui) welcome() {
+	if offer, ok := menu.Welcome(u.system.Load().agents); ok && !u.prefs().SetupOffered && u.desktop.Ask(offer) == nil {
+		_ = u.store.Set("setupOffered", "true") // A damaged file is reported already.
+	}
+}
+
+// notifications is the desktop as a place for alerts.
+type notifications struct{ ui *ui }
+
+func (n notifications) Withdraw(id string) { n.ui.desktop.Withdraw(id) }
+
+func (n notifications) Post(alert alerts.Alert) {
+	if err := n.ui.desktop.Post(alert.Alert); err != nil {
+		n.ui.logf("nodbar: posting a notification: %v", err)
+	}
+}
