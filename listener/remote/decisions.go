@@ -1,0 +1,88 @@
+package remote
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/nodbar/nodbar/agents/shell"
+	"github.com/nodbar/nodbar/listener/history"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+const (
+	decisionsVersion = 1
+	maxDecisions     = 500
+)
+
+// decisions is the laptop's copy of the last decisions on one host, whoever made them.
+// Each host has a file of its own, so that none can push anything out of the local history.
+type decisions struct {
+	home.Versioned
+	// After is the time of the last one, by the host's clock.
+	After   time.Time       `json:"after,omitzero"`
+	Entries []history.Entry `json:"entries"`
+
+	path string
+}
+
+func decisionsPath(host string) string { return home.Path("hosts", host+".json") }
+
+// loadDecisions starts anew from a file that it can't read: the host has the original.
+func loadDecisions(host string) *decisions {
+	d := &decisions{path: decisionsPath(host)}
+	if home.ReadJSON(d.path, decisionsVersion, d) != nil {
+		return &decisions{path: d.path}
+	}
+	return d
+}
+
+func (d *decisions) add(entries []history.Entry, a adoption) error {
+	for _, e := range first(entries, maxDecisions) {
+		d.After = e.At
+		d.Entries = append(d.Entries, history.Entry{
+			V: decisionsVersion, At: a.when(e.At), Kind: history.Decision, Host: a.host,
+			Session: localID(a.host, aSession, e.Session), Agent: word(e.Agent), Project: line(e.Project),
+			Text: shell.Mask(line(e.Text)), Result: word(e.Result), By: word(e.By),
+		})
+	}
+	d.Entries = slices.Delete(d.Entries, 0, max(len(d.Entries)-maxDecisions, 0))
+	return home.WriteJSON(d.path, decisionsVersion, d)
+}
+
+func forgetDecisions(host string) error {
+	if err := os.Remove(decisionsPath(host)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Decisions gives those made on all hosts, oldest first, by this machine's clock.
+func Decisions() ([]history.Entry, error) {
+	hosts, err := Hosts()
+	if err != nil {
+		return nil, err
+	}
+	var entries []history.Entry
+	for _, host := range hosts {
+		entries = append(entries, loadDecisions(host.Name).Entries...)
+	}
+	slices.SortStableFunc(entries, func(a, b history.Entry) int { return a.At.Compare(b.At) })
+	return entries, nil
+}
+
+// decisionsAfter picks what the laptop lacks from a host's feed. It goes by
+// position where it can, since the host's clock may have been set back.
+func decisionsAfter(feed []history.Entry, after time.Time) []history.Entry {
+	feed = slices.DeleteFunc(feed, func(e history.Entry) bool { return e.Kind != history.Decision })
+	start := len(feed)
+	for start > 0 && !feed[start-1].At.Equal(after) {
+		start--
+	}
+	if start == 0 {
+		feed = slices.DeleteFunc(feed, func(e history.Entry) bool { return e.At.Before(after) })
+	}
+	return feed[max(start, len(feed)-maxDecisions):]
+}

@@ -1,0 +1,324 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+const (
+	firstRetry = time.Second
+	lastRetry  = 30 * time.Second
+	// refusedRetry is for a host that turns our key down. Many ban an address that keeps trying.
+	refusedRetry = 10 * time.Minute
+	// connectLimit covers ssh's handshake and the start of the host's listener.
+	connectLimit = 45 * time.Second
+	// replyLimit is within what a command waits for the app.
+	replyLimit = 15 * time.Second
+	// pace is the least time between two snapshots, so that no host can keep the laptop busy.
+	pace = 50 * time.Millisecond
+)
+
+// A link keeps one host connected.
+type link struct {
+	host    Host
+	all     *Links
+	stop    context.CancelFunc
+	started time.Time
+	// decisions belongs to the goroutine that reads from the host.
+	decisions *decisions
+	// checking is held during a check of the user's focus.
+	checking sync.Mutex
+
+	mu       sync.Mutex
+	status   wire.Host
+	adoption adoption
+	last     *wire.Snapshot // as the host names things
+	rows     *rows
+	conn     *connection // nil while the link is down
+	heard    time.Time
+}
+
+// A connection is one life of a link.
+type connection struct {
+	ctx   context.Context
+	calls chan call
+	// beat asks for a heartbeat now.
+	beat    chan struct{}
+	lastID  int
+	waiting map[int]chan reply
+}
+
+func newLink(host Host, all *Links) *link {
+	now := time.Now()
+	return &link{
+		host: host, all: all, started: now, rows: &rows{},
+		status: wire.Host{Name: host.Name, Since: now.Round(0)}, adoption: adoption{host: host.Name},
+	}
+}
+
+func (l *link) run(ctx context.Context) {
+	l.decisions = loadDecisions(l.host.Name)
+	for wait := firstRetry; ; wait = min(2*wait, lastRetry) {
+		began := time.Now()
+		err := l.connect(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if l.markDown(err) && since(began) > lastRetry {
+			wait = firstRetry
+		}
+		if strings.Contains(err.Error(), "Permission denied (") || strings.Contains(err.Error(), "Too many authentication failures") {
+			wait = refusedRetry
+		}
+		if rest(ctx, wait-rand.N(wait/4)) {
+			wait = firstRetry / 2
+		}
+	}
+}
+
+// rest waits, and reports whether that was cut short because the machine has slept.
+func rest(ctx context.Context, wait time.Duration) (slept bool) {
+	for ; wait > 0; wait -= heartbeat {
+		began := time.Now()
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(min(wait, heartbeat)):
+		}
+		if since(began) > silence {
+			return true
+		}
+	}
+	return false
+}
+
+// connect lasts as long as one connection, and says why it ended.
+func (l *link) connect(parent context.Context) error {
+	ctx, fail := context.WithCancelCause(parent)
+	defer fail(nil)
+	pipe, err := l.all.dial(l.host, parent)
+	if err != nil {
+		return err
+	}
+	l.mu.Lock()
+	l.heard = time.Now()
+	l.mu.Unlock()
+	conn := &connection{ctx: ctx, calls: make(chan call), beat: make(chan struct{}, 1), waiting: map[int]chan reply{}}
+	var workers sync.WaitGroup
+	workers.Go(func() { fail(l.watchPulse(ctx)) })
+	workers.Go(func() {
+		lines := lines(pipe)
+		hello, err := greeting(lines)
+		if err == nil {
+			after := l.decisions.After
+			workers.Go(func() { fail(l.write(conn, pipe, after)) })
+		}
+		for err == nil && ctx.Err() == nil {
+			var news news
+			if err = next(lines, &news); err == nil {
+				l.take(conn, hello, news)
+			}
+		}
+		fail(err)
+	})
+	<-ctx.Done()
+	complaint := pipe.Close()
+	workers.Wait()
+	if err = context.Cause(ctx); errors.Is(err, errClosed) {
+		return cmp.Or(complaint, err)
+	}
+	return err
+}
+
+// watchPulse ends a connection that has gone quiet. After sleep that is so at the first look.
+func (l *link) watchPulse(ctx context.Context) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(heartbeat / 2):
+		}
+		l.mu.Lock()
+		quiet, up := since(l.heard), l.conn != nil
+		l.mu.Unlock()
+		if up && quiet > silence || quiet > connectLimit {
+			return errors.New("the host does not answer")
+		}
+	}
+}
+
+func (l *link) write(conn *connection, pipe io.Writer, after time.Time) error {
+	out := json.NewEncoder(pipe)
+	beats := time.NewTicker(heartbeat)
+	defer beats.Stop()
+	err := out.Encode(order{Hello: &hello{Protocol: protocol, Oldest: protocol, After: after}, Presence: l.all.presence()})
+	for err == nil {
+		select {
+		case <-conn.ctx.Done():
+			return nil
+		case call := <-conn.calls:
+			err = out.Encode(order{Call: &call})
+		case <-conn.beat:
+			err = out.Encode(order{Presence: l.all.presence()})
+		case <-beats.C:
+			err = out.Encode(order{Presence: l.all.presence()})
+		}
+	}
+	return errClosed
+}
+
+func signal(wake chan struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}
+
+// take acts on one line from the host.
+func (l *link) take(conn *connection, hello hello, news news) {
+	if news.Probe {
+		signal(conn.beat)
+	}
+	if news.Snapshot != nil {
+		news.Snapshot = bound(news.Snapshot)
+	}
+	adoption, changed := l.note(conn, hello, news)
+	if changed {
+		l.all.changed()
+	}
+	if len(news.Decisions) > 0 {
+		l.all.report(l.host.Name, l.decisions.add(news.Decisions, adoption))
+	}
+	if changed || len(news.Decisions) > 0 {
+		time.Sleep(pace)
+	} else {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func (l *link) note(conn *connection, hello hello, news news) (_ adoption, changed bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now := time.Now()
+	if l.conn != nil || news.Snapshot != nil {
+		l.heard = now
+	}
+	if reply := news.Reply; reply != nil && conn.waiting[reply.ID] != nil {
+		conn.waiting[reply.ID] <- *reply
+		delete(conn.waiting, reply.ID)
+	}
+	// The delay of each line differs a little, and the times shown should not.
+	const jitter = 2 * time.Second
+	if skew := now.Round(0).Sub(news.Now); !news.Now.IsZero() && (skew-l.adoption.skew).Abs() > jitter {
+		l.adoption.skew, changed = skew, l.conn != nil
+	}
+	l.adoption.heard = now
+	if news.Snapshot != nil {
+		if l.last == nil {
+			l.adoption.past = l.pastTurns(news.Snapshot)
+		}
+		if l.conn == nil {
+			l.conn, l.adoption.offline = conn, time.Time{}
+			l.status = wire.Host{Name: l.host.Name, Up: true, Since: now.Round(0), Version: word(hello.Version)}
+		}
+		l.last, changed = news.Snapshot, true
+	}
+	if changed {
+		l.rows = l.adoption.adopt(l.last)
+	}
+	return l.adoption, changed
+}
+
+// pastTurns is asked only of the first snapshot. Any later finish is news, whatever the host's clock does.
+func (l *link) pastTurns(snapshot *wire.Snapshot) map[turn]bool {
+	past := map[turn]bool{}
+	for _, session := range snapshot.Sessions {
+		if session.State == wire.Finished && l.adoption.when(session.Since).Before(l.started) {
+			past[turn{session.ID, session.Finishes}] = true
+		}
+	}
+	return past
+}
+
+// markDown keeps the rows, as they were last heard.
+func (l *link) markDown(cause error) (wasUp bool) {
+	l.mu.Lock()
+	if wasUp = l.conn != nil; wasUp {
+		l.conn, l.status.Up, l.status.Since = nil, false, l.heard.Round(0)
+		l.adoption.offline = l.status.Since
+		l.rows = l.adoption.adopt(l.last)
+	}
+	changed := l.status.Error != line(cause.Error())
+	l.status.Error = line(cause.Error())
+	l.mu.Unlock()
+	if changed {
+		l.all.changed()
+	}
+	return wasUp
+}
+
+func (l *link) view() (wire.Host, *rows) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.status, l.rows
+}
+
+// beatNow tells the host of a change in the user's preferences.
+func (l *link) beatNow() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.conn != nil {
+		signal(l.conn.beat)
+	}
+}
+
+// call has the host do one thing. Nothing is kept for later: an answer that was
+// given while the link was down is refused, not delivered after the user has moved on.
+func (l *link) call(ctx context.Context, c call) (reply, error) {
+	replies := make(chan reply, 1)
+	l.mu.Lock()
+	conn, status := l.conn, l.status
+	if conn != nil {
+		conn.lastID++
+		c.ID, conn.waiting[conn.lastID] = conn.lastID, replies
+	}
+	l.mu.Unlock()
+	if conn == nil {
+		return reply{}, &wire.Refusal{
+			Reason: fmt.Sprintf("%s has been offline since %s, so nothing was sent", status.Name, status.Since.Format("Jan 2 15:04")),
+			Advice: "see why with: nodbar remote list",
+		}
+	}
+	defer func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		delete(conn.waiting, c.ID)
+	}()
+	ctx, cancel := context.WithTimeout(ctx, replyLimit)
+	defer cancel()
+	for calls := conn.calls; ; {
+		select {
+		case calls <- c:
+			calls = nil
+			continue
+		case reply := <-replies:
+			if reply.Error != "" {
+				return reply, fmt.Errorf("%s: %s", status.Name, line(reply.Error))
+			}
+			return reply, nil
+		case <-ctx.Done():
+		case <-conn.ctx.Done():
+		}
+		return reply{}, fmt.Errorf("%s did not reply, so it is not known whether that was done", status.Name)
+	}
+}

@@ -1,0 +1,270 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nodbar/nodbar/listener/state"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// Listener is this machine's listener.
+type Listener interface {
+	Apply(state.Input) error
+	Snapshot() *wire.Snapshot
+	Refresh()
+}
+
+// Links is the laptop's side: a link to each of the user's hosts.
+type Links struct {
+	listener Listener
+	desk     Desk
+	dial     func(Host, context.Context) (io.ReadWriteCloser, error)
+	// reload and recheck wake the loops that follow the file of hosts, and the user's focus.
+	reload, recheck chan struct{}
+
+	mu       sync.Mutex
+	links    []*link // by name; replaced, never changed
+	settings state.Settings
+	paused   time.Time
+	problems map[string]string // by host; "" is the file of hosts
+}
+
+// NewLinks gives links that connect once Run is called.
+func NewLinks(desk Desk) *Links {
+	return &Links{desk: desk, dial: Host.dial, reload: make(chan struct{}, 1), recheck: make(chan struct{}, 1), problems: map[string]string{}}
+}
+
+// Run keeps the hosts connected until the context ends. The listener's Config has View and Do.
+func (s *Links) Run(ctx context.Context, listener Listener) {
+	// Commands say when they have changed the file, so this is only for other editors.
+	const pollEvery = 5 * time.Second
+	s.mu.Lock()
+	s.listener = listener
+	s.mu.Unlock()
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { s.followFocus(ctx) })
+	for {
+		hosts, err := Hosts()
+		if s.report("", err); err == nil {
+			s.keep(ctx, hosts, &running)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.reload:
+		case <-time.After(pollEvery):
+		}
+	}
+}
+
+// Reload reads the file of hosts again.
+func (s *Links) Reload() { signal(s.reload) }
+
+// keep leaves alone the links whose host has not changed.
+func (s *Links) keep(ctx context.Context, hosts []Host, running *sync.WaitGroup) {
+	old := s.current()
+	var links, fresh []*link
+	for _, host := range hosts {
+		if i := slices.IndexFunc(old, func(l *link) bool { return reflect.DeepEqual(l.host, host) }); i >= 0 {
+			links = append(links, old[i])
+		} else {
+			fresh = append(fresh, newLink(host, s))
+		}
+	}
+	if len(links) == len(old) && len(fresh) == 0 {
+		return
+	}
+	for _, l := range old {
+		if !slices.Contains(links, l) {
+			l.stop()
+			s.report(l.host.Name, nil)
+		}
+	}
+	for _, l := range fresh {
+		ctx, stop := context.WithCancel(ctx)
+		l.stop = stop
+		running.Go(func() { l.run(ctx) })
+	}
+	links = append(links, fresh...)
+	slices.SortFunc(links, func(a, b *link) int { return strings.Compare(a.host.Name, b.host.Name) })
+	s.mu.Lock()
+	s.links = links
+	s.mu.Unlock()
+	s.changed()
+}
+
+func (s *Links) current() []*link {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.links
+}
+
+func (s *Links) changed() {
+	s.listener.Refresh()
+	signal(s.recheck)
+}
+
+// report shows a problem with a file, or with a nil error takes it away.
+func (s *Links) report(source string, err error) {
+	s.mu.Lock()
+	before := s.problems[source]
+	if delete(s.problems, source); err != nil {
+		s.problems[source] = err.Error()
+	}
+	changed := before != s.problems[source]
+	s.mu.Unlock()
+	if changed {
+		s.listener.Refresh()
+	}
+}
+
+// Prefer gives the hosts the user's preferences.
+func (s *Links) Prefer(settings state.Settings) {
+	s.mu.Lock()
+	s.settings = settings
+	s.mu.Unlock()
+	for _, l := range s.current() {
+		l.beatNow()
+	}
+}
+
+func (s *Links) presence() *presence {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := &presence{HoldLimit: s.settings.HoldLimit, BriefHold: s.settings.BriefHold, Paused: time.Now().Before(s.paused)}
+	for _, agent := range slices.Sorted(maps.Keys(s.settings.Agents)) {
+		if s.settings.Agents[agent].Silent {
+			p.Silent = append(p.Silent, agent)
+		}
+		if s.settings.Agents[agent].Gate {
+			p.Gated = append(p.Gated, agent)
+		}
+	}
+	return p
+}
+
+// View adds the hosts' rows to a snapshot, which it does not change.
+func (s *Links) View(local *wire.Snapshot) *wire.Snapshot {
+	s.mu.Lock()
+	links, problems := s.links, slices.Sorted(maps.Values(s.problems))
+	s.paused = local.PausedUntil
+	s.mu.Unlock()
+	if len(links) == 0 && len(problems) == 0 {
+		return local
+	}
+	all := *local
+	all.Sessions, all.Requests = append([]wire.Session{}, local.Sessions...), append([]wire.Request{}, local.Requests...)
+	all.Rules, all.Problems = slices.Clip(local.Rules), slices.Clip(local.Problems)
+	for _, l := range links {
+		status, rows := l.view()
+		all.Hosts = append(all.Hosts, status)
+		for _, session := range rows.Sessions {
+			session.Muted = session.Muted || slices.ContainsFunc(local.MutedProjects, func(dir string) bool {
+				return strings.HasPrefix(session.Project+"/", strings.TrimSuffix(dir, "/")+"/")
+			})
+			all.Sessions = append(all.Sessions, session)
+		}
+		all.Requests = append(all.Requests, rows.Requests...)
+		all.Rules = append(all.Rules, rows.Rules...)
+		all.Problems = append(all.Problems, rows.Problems...)
+	}
+	for _, text := range problems {
+		all.Problems = append(all.Problems, wire.Problem{Text: text})
+	}
+	wire.SortSessions(all.Sessions)
+	slices.SortStableFunc(all.Requests, func(a, b wire.Request) int { return a.Since.Compare(b.Since) })
+	return &all
+}
+
+// Do carries out a command that is about a host's row, request or rule, and leaves any other unhandled.
+func (s *Links) Do(ctx context.Context, command wire.Command) (text string, handled bool, err error) {
+	if len(s.current()) == 0 {
+		return "", false, nil
+	}
+	switch command.Verb {
+	case wire.Answer, wire.AddRule, wire.RevokeRule:
+	case wire.MarkRead, wire.Rename, wire.Mute, wire.Unmute, wire.Jump, wire.Send:
+		command.Target = s.resolve(command)
+	default:
+		return "", false, nil
+	}
+	if command.Verb == wire.MarkRead && command.Target == "" {
+		s.markAllRead(ctx)
+		return "", false, nil
+	}
+	ours := command.Target
+	l, theirs := s.owner(ours)
+	if l == nil {
+		return "", false, nil
+	}
+	if command.Verb == wire.Jump {
+		return "", true, s.jump(ctx, l, theirs)
+	}
+	if err := l.offers(command); err != nil {
+		return "", true, err
+	}
+	command.Target = theirs
+	reply, err := l.call(ctx, call{Command: &command})
+	if err != nil || reply.Text == "" {
+		return "", true, err
+	}
+	return l.host.Name + ": " + line(strings.ReplaceAll(line(reply.Text), theirs, ours)), true, nil
+}
+
+// offers refuses to approve what was cut on its way here, though the host has it whole.
+func (l *link) offers(command wire.Command) error {
+	status, rows := l.view()
+	request, err := rows.Request(command.Target)
+	if err == nil && status.Up && request.Cut && (command.Verb == wire.AddRule || command.Decision.Choice.Approves()) {
+		return errors.New("that request is too long to be shown here, so only its terminal can approve it")
+	}
+	return nil
+}
+
+// resolve gives the whole id of the session that a command means, or else its target as it is.
+func (s *Links) resolve(command wire.Command) string {
+	snapshot := s.listener.Snapshot()
+	if command.Verb == wire.Jump && command.Target == "" {
+		if i := slices.IndexFunc(snapshot.Sessions, func(v wire.Session) bool { return v.OfflineSince.IsZero() }); i >= 0 && snapshot.Sessions[i].Waits() {
+			return snapshot.Sessions[i].ID
+		}
+	} else if session, err := snapshot.Session(command.Target); err == nil {
+		return session.ID
+	}
+	return command.Target
+}
+
+func (s *Links) owner(id string) (*link, string) {
+	for _, l := range s.current() {
+		if _, rows := l.view(); rows.theirs[id] != "" {
+			return l, rows.theirs[id]
+		}
+	}
+	return nil, ""
+}
+
+// markAllRead names each row, since a host may have hosts of its own. It does not wait for any.
+func (s *Links) markAllRead(ctx context.Context) {
+	for _, l := range s.current() {
+		_, rows := l.view()
+		for _, session := range rows.Sessions {
+			if session.Unread {
+				go l.markRead(context.WithoutCancel(ctx), rows.theirs[session.ID])
+			}
+		}
+	}
+}
+
+// markRead leaves the row unread if it fails, which says enough.
+func (l *link) markRead(ctx context.Context, session string) {
+	_, _ = l.call(ctx, call{Command: &wire.Command{Verb: wire.MarkRead, Target: session}})
+}
