@@ -1,0 +1,286 @@
+// Package phone passes alerts on to an ntfy server or a webhook while the user is
+// away, and takes answers back from ntfy. It only ever makes outgoing connections.
+package phone
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/alerts"
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+const (
+	// lookEvery is how often the screen is looked at, while an alert waits for the user to leave.
+	lookEvery             = 2 * time.Second
+	firstRetry, lastRetry = 2 * time.Second, 2 * time.Minute
+)
+
+// Phone is a sink for alerts. It keeps no queue: each channel sends what still
+// stands, so a server that was down gets nothing stale when it returns.
+type Phone struct {
+	screen   func(context.Context) desktop.Screen
+	do       func(context.Context, wire.Command) (string, error)
+	problems func([]wire.Problem)
+	web      web
+	reload   chan struct{}
+
+	mu       sync.Mutex
+	standing map[string]*standing // by alert
+	// changed is closed and replaced when standing changes.
+	changed chan struct{}
+
+	reporting sync.Mutex
+	faults    map[string]string
+}
+
+// standing is an alert that has not been withdrawn.
+type standing struct {
+	alert alerts.Alert
+	// id names its message. It is random, so that it gives nothing away.
+	id     string
+	posted time.Time
+	// sent has the addresses that have it, or never will.
+	sent map[string]bool
+}
+
+// New gives a phone that does nothing until Run. It calls problems whenever they change.
+func New(screen func(context.Context) desktop.Screen, do func(context.Context, wire.Command) (string, error), problems func([]wire.Problem)) *Phone {
+	return &Phone{
+		screen: screen, do: do, problems: problems, reload: make(chan struct{}, 1),
+		standing: map[string]*standing{}, changed: make(chan struct{}), faults: map[string]string{},
+	}
+}
+
+// Post notes an alert. A reminder is not sent again.
+func (p *Phone) Post(alert alerts.Alert) {
+	p.change(func() {
+		if old := p.standing[alert.ID]; old != nil {
+			old.alert = alert
+		} else {
+			p.standing[alert.ID] = &standing{alert: alert, id: rand.Text(), posted: time.Now(), sent: map[string]bool{}}
+		}
+	})
+}
+
+// Withdraw forgets an alert, and takes it off the phone where that can be done.
+func (p *Phone) Withdraw(id string) { p.change(func() { delete(p.standing, id) }) }
+
+func (p *Phone) change(change func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change()
+	close(p.changed)
+	p.changed = make(chan struct{})
+}
+
+// Reload reads the user's choices again.
+func (p *Phone) Reload() {
+	select {
+	case p.reload <- struct{}{}:
+	default:
+	}
+}
+
+// Run works until the context ends.
+func (p *Phone) Run(ctx context.Context) {
+	// Commands say when they have changed the file, so this is only for other editors.
+	const pollEvery = 5 * time.Second
+	current, stop := defaults(), func() {}
+	for {
+		config, err := Load()
+		if p.report("file", "Phone alerts are off", err); config != current {
+			stop()
+			current, stop = config, p.start(ctx, config)
+		}
+		select {
+		case <-ctx.Done():
+			stop()
+			return
+		case <-p.reload:
+		case <-time.After(pollEvery):
+		}
+	}
+}
+
+// start has a new mint, so any change of the user's choices ends all tokens.
+func (p *Phone) start(ctx context.Context, config Config) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	if config.Ntfy != "" {
+		ntfy := newNtfy(p.web, config)
+		running.Go(func() { p.deliver(ctx, config, config.Ntfy, ntfy) })
+		if config.Answers {
+			running.Go(func() { p.takeAnswers(ctx, ntfy) })
+		}
+	}
+	if config.Webhook != "" {
+		running.Go(func() { p.deliver(ctx, config, config.Webhook, webhook{p.web, config.Webhook}) })
+	}
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+func (p *Phone) deliver(ctx context.Context, config Config, address string, to channel) {
+	const trouble = "Alerts are not reaching the phone"
+	defer p.report(address, trouble, nil)
+	shown := map[string]string{} // each message's alert
+	for retry := firstRetry; ctx.Err() == nil; {
+		unsent, gone, changed := p.outstanding(address, shown)
+		for _, id := range gone {
+			delete(shown, id)
+			to.retract(ctx, id)
+		}
+		var again <-chan time.Time
+		switch due := p.firstDue(ctx, unsent, config.Away(), address); {
+		case len(unsent) == 0:
+		case due == nil:
+			again = time.After(lookEvery)
+		default:
+			err := to.send(ctx, compose(due.alert, due.id, config))
+			if ctx.Err() != nil {
+				return
+			}
+			if p.report(address, trouble, err); err == nil {
+				shown[due.id], retry = due.alert.ID, firstRetry
+				p.settle(due, address)
+				continue
+			}
+			again, changed, retry = time.After(retry), nil, min(2*retry, lastRetry)
+		}
+		select {
+		case <-ctx.Done():
+		case <-changed:
+		case <-again:
+		}
+	}
+}
+
+// outstanding gives copies of the alerts that an address lacks, oldest first, and its messages that no longer stand.
+func (p *Phone) outstanding(address string, shown map[string]string) (unsent []standing, gone []string, changed <-chan struct{}) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range p.standing {
+		if !s.sent[address] {
+			unsent = append(unsent, *s)
+		}
+	}
+	slices.SortFunc(unsent, func(a, b standing) int { return a.posted.Compare(b.posted) })
+	for id, alert := range shown {
+		if s := p.standing[alert]; s == nil || s.id != id {
+			gone = append(gone, id)
+		}
+	}
+	return unsent, gone, p.changed
+}
+
+func (p *Phone) settle(s *standing, address string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s.sent[address] = true
+}
+
+// firstDue picks an alert that the user has been away from for long enough.
+func (p *Phone) firstDue(ctx context.Context, unsent []standing, away time.Duration, address string) *standing {
+	// A finish that was on the screen while the user still worked there has been seen.
+	const noticed = 30 * time.Second
+	if len(unsent) == 0 {
+		return nil
+	}
+	screen := p.screen(ctx)
+	gone, known := screen.Idle, screen.Known
+	for _, s := range unsent {
+		switch waited := time.Since(s.posted); {
+		case known && !s.alert.Urgent && s.alert.Kind != alerts.TooLate && waited-gone > noticed:
+			p.settle(&s, address)
+		// With no screen to go by, an alert that nobody has dealt with is the only sign.
+		case known && gone >= away, !known && waited >= away:
+			return &s
+		}
+	}
+	return nil
+}
+
+func (p *Phone) takeAnswers(ctx context.Context, from ntfy) {
+	const trouble = "Answers from the phone can't arrive"
+	defer p.report("answers", trouble, nil)
+	for retry := firstRetry; ; retry = min(2*retry, lastRetry) {
+		began := time.Now()
+		err := from.listen(ctx, func() { p.report("answers", trouble, nil) }, func(token string) { p.answer(ctx, from, token) })
+		if time.Since(began) > lastRetry {
+			retry = firstRetry
+		}
+		// The first failure is often a laptop that has woken before its network.
+		if ctx.Err() == nil && retry > firstRetry {
+			p.report("answers", trouble, err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(retry):
+		}
+	}
+}
+
+// answer acts on a tap. The phone has already cleared the message, so a failure gets one of its own.
+func (p *Phone) answer(ctx context.Context, from ntfy, token string) {
+	claim, err := from.mint.spend(token)
+	if errors.Is(err, errForged) {
+		return
+	}
+	if err == nil {
+		command := wire.Command{Verb: wire.Answer, Target: claim.Request, Decision: agents.Decision{Choice: claim.Choice}, By: "the phone"}
+		if _, err = p.do(ctx, command); err != nil {
+			// The error itself may quote the request.
+			err = errors.New("it has ended, or can't be answered from here just now")
+		}
+	}
+	if err != nil {
+		_ = from.send(ctx, notice("Your answer was not taken", fmt.Sprintf("You chose to %s a request, but %v.", claim.Choice, err)))
+	}
+}
+
+func (p *Phone) report(source, trouble string, err error) {
+	p.reporting.Lock()
+	defer p.reporting.Unlock()
+	before := p.faults[source]
+	if delete(p.faults, source); err != nil {
+		p.faults[source] = trouble + ": " + agents.OneLine(err.Error(), 200)
+	}
+	if p.faults[source] == before {
+		return
+	}
+	var list []wire.Problem
+	for _, text := range slices.Sorted(maps.Values(p.faults)) {
+		list = append(list, wire.Problem{Text: text, Remedy: "Check it with: nodbar phone test"})
+	}
+	p.problems(list)
+}
+
+// Test sends one message on each channel now, and checks that answers could come back.
+func Test(ctx context.Context, config Config) error {
+	m := notice("nodbar is connected", "Alerts will come here when you are away.")
+	var failures []error
+	if config.Ntfy != "" {
+		ntfy := newNtfy(web{}, config)
+		err := ntfy.send(ctx, m)
+		if err == nil && config.Answers {
+			err = ntfy.checkAnswers(ctx)
+		}
+		failures = append(failures, err)
+	}
+	if config.Webhook != "" {
+		failures = append(failures, webhook{address: config.Webhook}.send(ctx, m))
+	}
+	return errors.Join(failures...)
+}

@@ -1,0 +1,81 @@
+package phone
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+const sendLimit = 15 * time.Second
+
+// A web makes requests to the addresses that the user chose, and follows no redirect to others.
+type web struct {
+	transport http.RoundTripper // nil but in tests
+}
+
+// open starts a request. Its errors name only the server, since the rest of an address is secret.
+func (w web) open(ctx context.Context, method, address, token string, body any) (*http.Response, error) {
+	var data []byte
+	if body != nil {
+		data, _ = json.Marshal(body)
+	}
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(data))
+	if err != nil {
+		return nil, errors.New("the address is not valid")
+	}
+	request.Header.Set("User-Agent", "nodbar")
+	if body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	client := http.Client{Transport: w.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		err = failure.Err
+	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, fmt.Errorf("%s does not answer", Server(address))
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", Server(address), err)
+	case response.StatusCode/100 != 2:
+		response.Body.Close()
+		return nil, fmt.Errorf("%s replied %d %s", Server(address), response.StatusCode, http.StatusText(response.StatusCode))
+	}
+	return response, nil
+}
+
+func (w web) send(ctx context.Context, method, address, token string, body any) error {
+	ctx, cancel := context.WithTimeout(ctx, sendLimit)
+	defer cancel()
+	response, err := w.open(ctx, method, address, token, body)
+	if err != nil {
+		return err
+	}
+	return response.Body.Close()
+}
+
+// A channel is one way to the phone.
+type channel interface {
+	send(context.Context, message) error
+	// retract takes a message away, where that can be done.
+	retract(ctx context.Context, id string)
+}
+
+type webhook struct {
+	web     web
+	address string
+}
+
+func (w webhook) send(ctx context.Context, m message) error {
+	return w.web.send(ctx, http.MethodPost, w.address, "", m)
+}
+
+func (webhook) retract(context.Context, string) {}
