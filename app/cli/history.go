@@ -51,6 +51,7 @@ func (cmd *historyCommand) Run(c *console) error {
 		defer changes.Close()
 	}
 	var last history.Entry
+	lastOfHost := map[string]history.Entry{}
 	for limit := cmd.Limit; ; limit = 0 {
 		entries, err := history.Read()
 		if err != nil {
@@ -59,6 +60,7 @@ func (cmd *historyCommand) Run(c *console) error {
 		if entries = entriesAfter(entries, last); len(entries) > 0 {
 			last = entries[len(entries)-1]
 		}
+		entries = withRemoteDecisions(entries, lastOfHost)
 		if entries = slices.DeleteFunc(entries, unwanted); limit > 0 {
 			entries = entries[max(len(entries)-limit, 0):]
 		}

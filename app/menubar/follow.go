@@ -17,7 +17,7 @@ const restPerSession = 50 * time.Microsecond
 func (a *app) follow(ctx context.Context) {
 	a.listener.Watch(ctx, func(snapshot *wire.Snapshot) {
 		a.snapshot.Store(snapshot)
-		a.focus.see(snapshot)
+		a.focus.see(a.afar.ownFocus(snapshot))
 		nudge(a.alertsStale)
 		if a.ui != nil {
 			nudge(a.ui.menuStale)

@@ -28,6 +28,7 @@ type app struct {
 	log      io.Writer
 	quit     context.CancelFunc
 	focus    *focusChecks
+	afar     afar
 	// ui is nil when headless.
 	ui *ui
 
@@ -54,7 +55,8 @@ func Run(ctx context.Context, d desktop.Desktop, log io.Writer) error {
 	if d != nil {
 		a.ui = newUI(a, d)
 	}
-	a.listener, err = listener.Listen(listener.Config{Identify: terminal.Identify, Do: a.do})
+	a.afar = newAfar(a)
+	a.listener, err = listener.Listen(listener.Config{Identify: terminal.Identify, View: a.afar.links.View, Do: a.do})
 	if err != nil {
 		return err
 	}
@@ -67,6 +69,7 @@ func Run(ctx context.Context, d desktop.Desktop, log io.Writer) error {
 		served <- a.listener.Serve(ctx)
 	}()
 	a.store.Watch(ctx, a.takePrefs)
+	defer a.afar.start(ctx, a)()
 	go a.follow(ctx)
 	go a.focus.run(ctx)
 	go a.alert(ctx)
@@ -83,6 +86,9 @@ func Run(ctx context.Context, d desktop.Desktop, log io.Writer) error {
 
 // do carries out the commands that the listener leaves to the app.
 func (a *app) do(ctx context.Context, command wire.Command) (text string, handled bool, err error) {
+	if text, handled, err = a.afar.do(ctx, command); handled {
+		return text, true, err
+	}
 	return terminal.Do(ctx, a.listener, command)
 }
 
@@ -95,7 +101,7 @@ func (a *app) takePrefs(p prefs.Prefs, err error) {
 	for name, toggles := range p.Agents {
 		settings.Agents[name] = state.Toggles{Silent: !toggles.Notify, Resume: toggles.Resume, Gate: toggles.Gate}
 	}
-	_ = a.listener.Apply(settings) // Settings are never refused.
+	a.afar.prefer(settings)
 	a.report("preferences", err)
 	nudge(a.alertsStale)
 	if a.ui != nil && old != nil {

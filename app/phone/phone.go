@@ -27,7 +27,7 @@ const (
 // Phone is a sink for alerts. It keeps no queue: each channel sends what still
 // stands, so a server that was down gets nothing stale when it returns.
 type Phone struct {
-	screen   func(context.Context) desktop.Screen
+	screen   func() desktop.Screen
 	do       func(context.Context, wire.Command) (string, error)
 	problems func([]wire.Problem)
 	web      web
@@ -53,7 +53,7 @@ type standing struct {
 }
 
 // New gives a phone that does nothing until Run. It calls problems whenever they change.
-func New(screen func(context.Context) desktop.Screen, do func(context.Context, wire.Command) (string, error), problems func([]wire.Problem)) *Phone {
+func New(screen func() desktop.Screen, do func(context.Context, wire.Command) (string, error), problems func([]wire.Problem)) *Phone {
 	return &Phone{
 		screen: screen, do: do, problems: problems, reload: make(chan struct{}, 1),
 		standing: map[string]*standing{}, changed: make(chan struct{}), faults: map[string]string{},
@@ -142,7 +142,7 @@ func (p *Phone) deliver(ctx context.Context, config Config, address string, to c
 			to.retract(ctx, id)
 		}
 		var again <-chan time.Time
-		switch due := p.firstDue(ctx, unsent, config.Away(), address); {
+		switch due := p.firstDue(unsent, config.Away(), address); {
 		case len(unsent) == 0:
 		case due == nil:
 			again = time.After(lookEvery)
@@ -191,13 +191,13 @@ func (p *Phone) settle(s *standing, address string) {
 }
 
 // firstDue picks an alert that the user has been away from for long enough.
-func (p *Phone) firstDue(ctx context.Context, unsent []standing, away time.Duration, address string) *standing {
+func (p *Phone) firstDue(unsent []standing, away time.Duration, address string) *standing {
 	// A finish that was on the screen while the user still worked there has been seen.
 	const noticed = 30 * time.Second
 	if len(unsent) == 0 {
 		return nil
 	}
-	screen := p.screen(ctx)
+	screen := p.screen()
 	gone, known := screen.Idle, screen.Known
 	for _, s := range unsent {
 		switch waited := time.Since(s.posted); {

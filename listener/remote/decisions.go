@@ -28,7 +28,7 @@ type decisions struct {
 	path string
 }
 
-func decisionsPath(host string) string { return home.Path("hosts", host+".json") }
+func decisionsPath(host string) string { return home.Path("history-" + host + ".json") }
 
 // loadDecisions starts anew from a file that it can't read: the host has the original.
 func loadDecisions(host string) *decisions {
@@ -59,18 +59,14 @@ func forgetDecisions(host string) error {
 	return nil
 }
 
-// Decisions gives those made on all hosts, oldest first, by this machine's clock.
-func Decisions() ([]history.Entry, error) {
-	hosts, err := Hosts()
-	if err != nil {
-		return nil, err
-	}
-	var entries []history.Entry
+// Decisions gives those made on each host, oldest first, by this machine's clock.
+func Decisions() map[string][]history.Entry {
+	hosts, _ := Hosts() // A damaged file is among the app's problems.
+	entries := map[string][]history.Entry{}
 	for _, host := range hosts {
-		entries = append(entries, loadDecisions(host.Name).Entries...)
+		entries[host.Name] = loadDecisions(host.Name).Entries
 	}
-	slices.SortStableFunc(entries, func(a, b history.Entry) int { return a.At.Compare(b.At) })
-	return entries, nil
+	return entries
 }
 
 // decisionsAfter picks what the laptop lacks from a host's feed. It goes by

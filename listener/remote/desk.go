@@ -15,7 +15,7 @@ import (
 // local process that we found ourselves.
 type Desk struct {
 	// Screen says whether the desktop tells where the user is, and if so whether they have left.
-	Screen  func(context.Context) (known, away bool)
+	Screen  func() (known, away bool)
 	InFront func(context.Context, wire.Place) wire.Focus
 	Raise   func(context.Context, wire.Place) error
 	// Open starts a program in a new terminal.
@@ -111,7 +111,7 @@ func (s *Links) followFocus(ctx context.Context) {
 }
 
 func (s *Links) checkFocus(ctx context.Context, l *link, rows *rows, routine bool) {
-	known, away := s.desk.Screen(ctx)
+	known, away := s.desk.Screen()
 	logins := s.desk.loginsTo(l.host)
 	front := map[int]wire.Focus{} // by pid
 	anyInFront := false

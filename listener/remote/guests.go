@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"sync"
 	"time"
 
@@ -42,6 +43,7 @@ type Guests struct {
 
 	mu      sync.Mutex
 	own     state.Settings
+	applied *state.Settings
 	hosting bool
 	present map[string]*guest // by link
 }
@@ -127,6 +129,10 @@ func (g *Guests) settle() error {
 			settings.Agents[agent] = toggles
 		}
 	}
+	if reflect.DeepEqual(g.applied, &settings) {
+		return nil // as at most heartbeats
+	}
+	g.applied = &settings
 	return g.Apply(settings)
 }
 

@@ -132,16 +132,15 @@ func (s *relaying) answer(ctx context.Context, call call) (reply reply, err erro
 	return reply, err
 }
 
-func hides(snapshot *wire.Snapshot) bool {
-	return slices.ContainsFunc(snapshot.Requests, func(r wire.Request) bool { return r.Hiding })
-}
-
-// note takes a snapshot from the listener.
+// note takes a snapshot from the listener. A prompt that is newly hidden raises the doubt.
 func (s *relaying) note(snapshot *wire.Snapshot) error {
-	if hides(snapshot) && !s.doubting.Swap(true) {
+	before := s.latest.Swap(snapshot)
+	hidden := slices.ContainsFunc(snapshot.Requests, func(r wire.Request) bool {
+		return r.Hiding && (before == nil || !slices.ContainsFunc(before.Requests, func(old wire.Request) bool { return old.ID == r.ID }))
+	})
+	if hidden && !s.doubting.Swap(true) {
 		s.doubt.Reset(doubt)
 	}
-	s.latest.Store(snapshot)
 	signal(s.changed)
 	return nil
 }
@@ -160,10 +159,11 @@ func (s *relaying) write(ctx context.Context, out *json.Encoder, after time.Time
 		case reply := <-s.replies:
 			news.Reply = &reply
 		case <-s.changed:
-			latest := s.latest.Load()
-			if news.Probe, reads = hides(latest), 2; !reflect.DeepEqual(sent, bound(latest)) {
-				sent = bound(latest)
-				news.Snapshot = sent
+			latest := bound(s.latest.Load())
+			if news.Probe, reads = s.doubting.Load(), 2; !reflect.DeepEqual(sent, latest) {
+				sent, news.Snapshot = latest, latest
+			} else if !news.Probe {
+				continue
 			}
 		case <-beats.C:
 			if reads > 0 {
