@@ -22,6 +22,8 @@ const (
 	callLimit = 25 * time.Second
 	// patience is how long starting and quitting wait for the daemon.
 	patience = 2 * time.Second
+	// mostShows ends the loop in which a daemon crashes on an alert and is started for it again.
+	mostShows = 5
 )
 
 // notifier keeps the daemon's notifications in step with the app's alerts. One
@@ -51,6 +53,7 @@ type change struct {
 type notice struct {
 	alert  desktop.Alert
 	number uint32 // the daemon's; 0 while it is not shown
+	shows  int
 }
 
 func newNotifier(bus *dbus.Conn, on func(desktop.Action), locked func() bool) *notifier {
@@ -165,7 +168,7 @@ func (n *notifier) adopt(owner string) {
 		return
 	}
 	n.service = service{owner: owner}
-	n.notices = slices.DeleteFunc(n.notices, func(old *notice) bool { return !old.alert.Urgent })
+	n.notices = slices.DeleteFunc(n.notices, func(old *notice) bool { return !old.alert.Urgent || old.shows >= mostShows })
 	for _, waiting := range n.notices {
 		waiting.number, waiting.alert.Sound = 0, false
 	}
@@ -205,7 +208,7 @@ func (n *notifier) apply(c change) {
 		}
 		return
 	}
-	posted := &notice{*c.alert, number}
+	posted := &notice{alert: *c.alert, number: number}
 	n.notices = append(n.notices, posted)
 	if n.service.owner == "" {
 		go postPlain(posted.alert)
@@ -218,6 +221,7 @@ func (n *notifier) apply(c change) {
 }
 
 func (n *notifier) show(posted *notice) {
+	posted.shows++
 	arguments := n.service.notifyArguments(posted.alert, posted.number)
 	n.reportOutcome(n.call(n.service.owner, "Notify", arguments...).Store(&posted.number))
 }
