@@ -40,8 +40,8 @@ func Identify(p wire.Place) wire.Place {
 		if s.wrapper == "" && p.TTY != "" {
 			pane = k.paneID(s.vars)
 		}
-		if outer := kindWhere(func(o *kind) bool { return !o.multiplexer && o.marked(s.vars) }); k.multiplexer && outer != nil {
-			p.Outer = outer.key
+		if k.multiplexer {
+			p.Outer = cmp.Or(s.startedFrom(), p.Outer)
 		}
 	}
 	p.Vars = nil
@@ -59,6 +59,17 @@ func Identify(p wire.Place) wire.Place {
 		p.ID = "pid:" + strconv.Itoa(p.Process.PID)
 	}
 	return p
+}
+
+// startedFrom is the kind of terminal that a multiplexer's server was started in. The server's own
+// variables tell best, since it gives its panes another TERM_PROGRAM.
+func (s spot) startedFrom() string {
+	for _, vars := range []map[string]string{placeVars(s.owner.PID), s.vars} {
+		if outer := kindWhere(func(k *kind) bool { return !k.multiplexer && k.marked(vars) }); outer != nil {
+			return outer.key
+		}
+	}
+	return ""
 }
 
 // A spot is a place as it is now.

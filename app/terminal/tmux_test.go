@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"errors"
 	"os"
 	"strings"
 	"syscall"
@@ -34,19 +33,7 @@ func (w *world) attach(session string) (pane string) {
 
 // watch attaches a client to "out" whose own terminal is out of reach, like one over SSH.
 func (w *world) watch() {
-	sshd := w.path("sshd")
-	script, err := find("script", 0)
-	w.must(err)
-	w.must(os.Symlink(script.path, sshd))
-	attach := "TERM=xterm exec tmux -S " + w.path("out") + " attach"
-	args := []string{"-qc", attach, "/dev/null"}
-	if onMac {
-		args = []string{"-q", "/dev/null", "sh", "-c", attach}
-	}
-	cmd := program{path: sshd}.command(w.Context(), args)
-	_, err = cmd.StdinPipe()
-	w.must(errors.Join(err, cmd.Start()))
-	w.Cleanup(func() { _ = cmd.Wait() })
+	w.inApp("sshd", "tmux -S "+w.path("out")+" attach")
 	w.wait("the outer client", func() bool { return w.tmux("out", "list-clients") != "" })
 }
 
@@ -59,7 +46,11 @@ func (w *world) shows(server, pane string) {
 
 func TestTmuxPanesAreToldApart(t *testing.T) {
 	w := newWorld(t, "tmux")
+	t.Setenv("TERM_PROGRAM", "Apple_Terminal")
 	a, b, _ := w.threePanes()
+	if a.Outer != "terminal" {
+		t.Errorf("got the outer terminal %q, want the one that the server was started in", a.Outer)
+	}
 	// This server inherits the first one's variables, and repeats its pane numbers.
 	w.tmux("in", "new-window", "-d", "tmux", "-f", "/dev/null", "-S", w.path("other"), "new-session", "-d", w.agent("d"))
 	d := w.place("d")

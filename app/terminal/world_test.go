@@ -2,9 +2,11 @@ package terminal
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -137,7 +139,9 @@ func (w *world) place(name string) wire.Place {
 	w.wait(name+" to start", func() bool {
 		pid, _ := strconv.Atoi(strings.TrimSpace(w.read(name + ".pid")))
 		info, _ = proc.Get(pid)
-		return info.Name == "cat"
+		args, _ := proc.Args(pid) // They, and the variables, appear a moment after the name.
+		vars, _ := proc.Environ(pid, func(name string) bool { return name == "HOME" })
+		return len(args) == 1 && info.Name == "cat" && len(vars) > 0
 	})
 	return Identify(wire.Place{Process: info.ID})
 }
@@ -177,4 +181,19 @@ func (w *world) opens(name string, l Launch) wire.Place {
 		w.Error("text was run as a command")
 	}
 	return place
+}
+
+// inApp runs a command on a pty that is held by a process with the app's name.
+func (w *world) inApp(app, command string) {
+	script, err := find("script", 0)
+	w.must(err)
+	w.must(os.Symlink(script.path, w.path(app)))
+	args := []string{"-qc", "TERM=xterm exec " + command, "/dev/null"}
+	if runtime.GOOS == "darwin" {
+		args = []string{"-q", "/dev/null", "sh", "-c", args[1]}
+	}
+	cmd := program{path: w.path(app)}.command(w.Context(), args)
+	_, err = cmd.StdinPipe()
+	w.must(errors.Join(err, cmd.Start()))
+	w.Cleanup(func() { _ = cmd.Wait() })
 }

@@ -1,0 +1,155 @@
+package terminal
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nodbar/nodbar/app/desktop"
+)
+
+// newMac takes the macOS paths. Its osascript and open only keep their calls, and answer from files.
+func newMac(t *testing.T, programs ...string) *world {
+	w := newWorld(t, append(programs, "script")...)
+	onMac = true
+	t.Cleanup(func() { onMac = false })
+	t.Setenv("SSH_CONNECTION", "")
+	t.Setenv("PATH", w.path("bin")+":"+os.Getenv("PATH"))
+	w.write("bin/open", "#!/bin/sh\necho \"$*\" >>~/opened\n")
+	w.write("bin/osascript", `#!/bin/sh
+{ cat; printf '\036%s' "$@"; printf '\035'; } >>~/told
+if [ -f ~/complaint ]; then cat ~/complaint >&2; exit 1; fi
+case $2 in "/bin/sh "*) (sleep 600 | $2) >/dev/null 2>&1 & ;; esac
+cat ~/answer 2>/dev/null || true
+`)
+	return w
+}
+
+// told takes the calls of osascript so far, each a script and its arguments.
+func (w *world) told() (calls [][]string) {
+	for call := range strings.SplitSeq(strings.TrimSuffix(w.read("told"), "\035"), "\035") {
+		calls = append(calls, strings.Split(call, "\036"))
+	}
+	w.write("told", "")
+	return calls
+}
+
+func (w *world) wasTold(want ...[]string) {
+	w.Helper()
+	got := slices.DeleteFunc(w.told(), func(call []string) bool { return call[0] == ghosttyList || slices.Contains(call, "find") })
+	if !slices.EqualFunc(got, want, slices.Equal) {
+		w.Errorf("osascript was called with\n%q, want\n%q", got, want)
+	}
+}
+
+func TestValuesReachAppleScriptAsArguments(t *testing.T) {
+	for _, app := range []struct {
+		process, script, open string
+		kind                  *kind
+		enter                 string
+	}{
+		{"Terminal", appleTab, appleOpen, appleTerminal, "write"},
+		{"iTerm2", itermSession, itermOpen, iterm2, "enter"},
+		{"ghostty", ghosttyTerminal, ghosttyOpen, ghostty, "enter"},
+	} {
+		t.Run(app.process, func(t *testing.T) {
+			w := newMac(t)
+			w.inApp(app.process, w.agent("a"))
+			a := w.place("a")
+			pane := a.TTY
+			if app.kind == ghostty {
+				pane = "ID-2"
+				w.write("answer", "ID-1 /dev/ttys999 other\nID-2 "+a.TTY+" a title\n")
+			}
+			w.must(Jump(t.Context(), a))
+			w.wasTold([]string{app.script, "-", "focus", pane, ""})
+			w.must(typeLine(t.Context(), a, hostile, atPrompt))
+			w.wasTold([]string{app.script, "-", "write", pane, hostile}, []string{app.script, "-", app.enter, pane, ""})
+
+			for _, c := range []struct {
+				bundle, answer string
+				want           Focus
+			}{
+				{app.kind.bundle, a.TTY, FocusHere},
+				{app.kind.bundle, "/dev/ttys999", FocusElsewhere},
+				{app.kind.bundle, "missing value", FocusUnknown},
+				{"com.apple.Safari", a.TTY, FocusElsewhere},
+			} {
+				w.write("answer", c.answer+"\n")
+				if got := InFront(t.Context(), a, desktop.Screen{Known: true, FrontBundle: c.bundle}); got != c.want {
+					t.Errorf("with %+v the focus is %v", c, got)
+				}
+			}
+
+			w.told()
+			w.opens("b", Launch{Like: a})
+			if call := w.told()[0]; call[0] != app.open || strings.Contains(call[2], "pwned") {
+				t.Errorf("osascript was called with %q", call)
+			}
+
+			w.write("complaint", "execution error: Not authorized to send Apple events to "+app.process+". (-1743)\n")
+			w.refused(typeLine(t.Context(), a, "x", atPrompt), "Privacy & Security > Automation")
+			w.write("opened", "")
+			w.must(Jump(t.Context(), a)) // An app with one pane only has to be raised.
+			if w.read("opened") == "" {
+				t.Error("the app was not raised")
+			}
+		})
+	}
+}
+
+func TestTmuxInsideAnAppleScriptTerminal(t *testing.T) {
+	w := newMac(t, "tmux")
+	_, b, _ := w.threePanes()
+	w.inApp("iTerm2", "tmux -S "+w.path("in")+" attach -t one")
+	w.wait("the client", func() bool { return w.tmux("in", "list-clients") != "" })
+	w.must(Jump(t.Context(), b))
+	w.shows("in", b.Vars["TMUX_PANE"])
+	w.wasTold([]string{itermSession, "-", "focus", w.tmux("in", "list-clients", "-F", "#{client_tty}"), ""})
+}
+
+func TestAppsWithoutScripting(t *testing.T) {
+	for _, app := range []struct{ process, variables, opened string }{
+		{"warp", "WARP_FOCUS_URL=warp://session/42", "warp://session/42"},
+		{"alacritty", "", "-b org.alacritty"},
+		{"Code Helper", "", "-b com.microsoft.VSCode PROJECT"},
+		{"Cursor Helper", "", "-b com.todesktop.230313mzl4w4u92 PROJECT"},
+		{"zed", "", "-b dev.zed.Zed PROJECT"},
+		{"GoLand.app/Contents/MacOS/goland", "", "-a HOME/GoLand.app PROJECT"},
+	} {
+		t.Run(app.process, func(t *testing.T) {
+			w := newMac(t)
+			for _, file := range []string{"project/.git/HEAD", "project/.idea/x", "GoLand.app/Contents/MacOS/x"} {
+				w.write(file, "")
+			}
+			w.inApp(app.process, "env -C "+w.path("project")+" "+app.variables+" "+w.agent("a"))
+			w.must(Jump(t.Context(), w.place("a")))
+			want := strings.NewReplacer("PROJECT", w.path("project"), "HOME", w.dir).Replace(app.opened) + "\n"
+			// With another Alacritty on this machine, the one meant is activated by its pid.
+			if got := w.read("opened"); got != want && w.told()[0][0] != activateProcess {
+				t.Errorf("open was called with %q, want %q", got, want)
+			}
+		})
+	}
+}
+
+func TestWezTermByItsDocumentedCommands(t *testing.T) {
+	w := newMac(t)
+	w.inApp("wezterm-gui", "env WEZTERM_PANE=7 WEZTERM_UNIX_SOCKET=/gui "+w.agent("a"))
+	a := w.place("a")
+	w.write("bin/wezterm", `#!/bin/sh
+case $3 in
+list) echo '[{"pane_id": 3, "tty_name": "/dev/ttys999"}, {"pane_id": 7, "tty_name": "`+a.TTY+`"}]' ;;
+list-clients) echo '[]' ;;
+*) echo "$WEZTERM_UNIX_SOCKET $* <$(cat)" >>~/asked ;;
+esac
+`)
+	w.must(Jump(t.Context(), a))
+	w.must(typeLine(t.Context(), a, "hello", atPrompt))
+	const cli = "/gui cli --no-auto-start "
+	want := cli + "activate-pane --pane-id=7 <\n" + cli + "send-text --pane-id=7 <hello\n" + cli + "send-text --pane-id=7 --no-paste <\r\n"
+	if got := w.read("asked"); got != want {
+		t.Errorf("wezterm was called with\n%q, want\n%q", got, want)
+	}
+}
