@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
@@ -96,11 +94,4 @@ func (h *hooksHandle) Run(c *console, parent *hooksCommand) error {
 		return exitStatus(status)
 	}
 	return nil
-}
-
-func printHooksJSON(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

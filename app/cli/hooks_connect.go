@@ -30,7 +30,7 @@ type hookReport struct {
 func (h hookReport) report(c *console, verb, preposition string, file hooks.File, stored ...hooks.Registration) error {
 	change, err := h.finish(c, file, stored)
 	if h.JSON {
-		return cmp.Or(printHooksJSON(c.out, change), err)
+		return cmp.Or(c.printJSON(change), err)
 	}
 	change.print(c, verb, preposition)
 	return err

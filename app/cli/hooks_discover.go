@@ -20,7 +20,7 @@ func (d *hooksDiscover) Run(c *console, parent *hooksCommand) error {
 		events = append(events, hooks.Discover(agent)...)
 	}
 	if d.JSON {
-		return printHooksJSON(c.out, struct {
+		return c.printJSON(struct {
 			Events   []hooks.Event   `json:"events"`
 			Builtins []hooks.Builtin `json:"builtins"`
 		}{events, hooks.Builtins()})

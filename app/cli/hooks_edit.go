@@ -193,7 +193,7 @@ func (cmd *hooksRemove) Run(c *console, parent *hooksCommand) error {
 		return err
 	}
 	if cmd.JSON {
-		return printHooksJSON(c.out, hookChange{File: file.Path, Hooks: []hooks.Registration{r}, Notes: []string{}})
+		return c.printJSON(hookChange{File: file.Path, Hooks: []hooks.Registration{r}, Notes: []string{}})
 	}
 	_, err = fmt.Fprintln(c.out, agents.Visible(fmt.Sprintf("Removed %s from %s", r.ID, home.Tilde(file.Path))))
 	return err

@@ -49,7 +49,7 @@ func (cmd *hooksImport) Run(c *console) error {
 		err = errors.New("there were no hooks to import")
 	}
 	if cmd.JSON {
-		return cmp.Or(printHooksJSON(c.out, changes), err)
+		return cmp.Or(c.printJSON(changes), err)
 	}
 	return err
 }

@@ -125,7 +125,7 @@ func (l *hooksList) Run(c *console, parent *hooksCommand) error {
 	fault := errors.Join(faults...)
 	switch {
 	case l.JSON:
-		err = printHooksJSON(c.out, struct {
+		err = c.printJSON(struct {
 			Hooks []listedHook `json:"hooks"`
 		}{listed})
 	case len(listed) > 0:
