@@ -34,7 +34,8 @@ func TestGuard(t *testing.T) {
 		"erases a disk":       {"mkfs.ext4 x", "diskutil eraseDisk a b c"},
 		"stops the machine":   {"sudo reboot"},
 		"is protected": {"rm -rf .git", "echo x >> .env", "cp x ~/.ssh/config", "sed -i s/a/b/ .env.local", "dd if=x of=/dev/disk9",
-			"echo | tee .nodbar/hooks.json", "{ echo; } > a/key.PEM", "rm db/migrations/1.sql", "echo > alias/config", "mv .env x"},
+			"echo | tee .nodbar/hooks.json", "{ echo; } > a/key.PEM", "rm db/migrations/1.sql", "echo > alias/config", "mv .env x",
+			"apply_patch <<'E'\n*** Begin Patch\n*** Add File: .env\n+x\n*** End Patch\nE"},
 		"the user's hooks":  {"nodbar hooks '*' remove guard", "~/bin/nodbar hooks trust -y"},
 		"terraform destroy": {"env A=1 terraform -chdir=x destroy"},
 	} {

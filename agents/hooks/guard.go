@@ -3,6 +3,7 @@ package hooks
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -93,6 +94,12 @@ func (in *inspection) line(commands []shell.Command) string {
 		downloading = downloading || oneOf(c.Program(), "curl", "wget")
 		for _, file := range c.Writes {
 			if harm := in.changes(file.Text); harm != "" {
+				return harm
+			}
+		}
+		if c.Program() == "apply_patch" { // Codex also takes a patch as a command
+			patch, _ := json.Marshal(strings.Join(append(c.Args(), c.Input), "\n"))
+			if harm := in.changes(agents.NewTool(c.Program(), patch, "").Paths...); harm != "" {
 				return harm
 			}
 		}
