@@ -1,6 +1,6 @@
 #!/bin/sh
 # Builds a release in dist/, with checksums and a Homebrew cask. Given an identity
-# it signs and notarizes the app, which needs a Mac. See docs/release.md.
+# it signs and notarizes the app, which needs a Mac. See docs/macos.md.
 set -eu
 
 fail() {

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"encoding/binary"
 	"image/png"
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"howett.net/plist"
 
@@ -64,7 +66,7 @@ func info(version string) ([]byte, error) {
 
 // buildMac signs from the inside out: the hook, then the list of resources that
 // names it, then the main executable, whose signature covers that list.
-func buildMac(version, out string) error {
+func buildMac(version, out string, tarballs map[string][]byte) error {
 	infoData, err := info(version)
 	if err != nil {
 		return err
@@ -78,9 +80,12 @@ func buildMac(version, out string) error {
 	if err != nil {
 		return err
 	}
-	resources, err := codeResources(
-		map[string][]byte{"Resources/nodbar.icns": icon},
-		map[string][]cdHash{"MacOS/" + hook.name: hookHashes})
+	data := map[string][]byte{"Resources/nodbar.icns": icon}
+	// "nodbar remote add" installs one of these on a Linux host.
+	for arch, tarball := range tarballs {
+		data["Resources/nodbar-linux-"+arch+".tar.gz"] = tarball
+	}
+	resources, err := codeResources(data, map[string][]cdHash{"MacOS/" + hook.name: hookHashes})
 	if err != nil {
 		return err
 	}
@@ -93,8 +98,10 @@ func buildMac(version, out string) error {
 		{"Contents/PkgInfo", 0o644, []byte("APPL????")},
 		{"Contents/MacOS/" + app.name, 0o755, appBinary},
 		{"Contents/MacOS/" + hook.name, 0o755, hookBinary},
-		{"Contents/Resources/nodbar.icns", 0o644, icon},
 		{"Contents/_CodeSignature/CodeResources", 0o644, resources},
+	}
+	for _, name := range slices.Sorted(maps.Keys(data)) {
+		files = append(files, file{"Contents/" + name, 0o644, data[name]})
 	}
 	if err := writeFolder(filepath.Join(out, "nodbar.app"), files); err != nil {
 		return err

@@ -63,23 +63,21 @@ func writeZip(name, top string, files []file) error {
 	return save(name, b.Bytes())
 }
 
-func writeTarball(name, top string, files []file) error {
+func tarball(top string, files []file) ([]byte, error) {
 	var b bytes.Buffer
 	compressed := gzip.NewWriter(&b)
 	archive := tar.NewWriter(compressed)
 	for _, f := range files {
 		header := &tar.Header{Name: path.Join(top, f.name), Mode: int64(f.mode), Size: int64(len(f.data)), ModTime: archiveTime}
 		if err := archive.WriteHeader(header); err != nil {
-			return err
+			return nil, err
 		}
 		if _, err := archive.Write(f.data); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	if err := errors.Join(archive.Close(), compressed.Close()); err != nil {
-		return err
-	}
-	return save(name, b.Bytes())
+	err := errors.Join(archive.Close(), compressed.Close())
+	return b.Bytes(), err
 }
 
 func save(name string, data []byte) error {

@@ -45,7 +45,7 @@ func run(version, out string, targets []string) error {
 	if len(targets) == 0 {
 		targets = []string{"mac", "linux"}
 	}
-	builders := map[string]func(version, out string) error{"mac": buildMac, "linux": buildLinux}
+	builders := map[string]func(version, out string, tarballs map[string][]byte) error{"mac": buildMac, "linux": writeLinux}
 	for _, target := range targets {
 		if builders[target] == nil {
 			return fmt.Errorf("unknown target %q: choose mac or linux, after any flags", target)
@@ -54,8 +54,12 @@ func run(version, out string, targets []string) error {
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
 	}
+	tarballs, err := linuxTarballs(version)
+	if err != nil {
+		return err
+	}
 	for _, target := range targets {
-		if err := builders[target](version, out); err != nil {
+		if err := builders[target](version, out, tarballs); err != nil {
 			return fmt.Errorf("%s: %w", target, err)
 		}
 	}

@@ -24,6 +24,7 @@ type sheet struct {
 	field        objc.ID // zero for none
 	buttons      []pushButton
 	framed       bool
+	scrolls      bool // it has a scroller
 }
 
 // newSheet draws a frame round the document unless it is a dialog's.
@@ -38,7 +39,6 @@ func newSheet(p page, framed bool, target objc.ID) *sheet {
 		cocoa.NSScrollView.SetBackground(s.scroll, cocoa.NSColor.TextBackground())
 	}
 	cocoa.NSScrollView.SetDrawsBackground(s.scroll, framed)
-	cocoa.NSScrollView.SetScroller(s.scroll, framed)
 	s.document = newDocument(p.Review, padding, target)
 	cocoa.NSScrollView.SetDocument(s.scroll, s.document.view)
 	cocoa.NSView.Add(s.view, s.scroll)
@@ -93,6 +93,11 @@ func (s *sheet) layout(size cocoa.Size) (fullHeight float64) {
 	fullHeight = size.H - (bottom - top) + s.document.height + border
 	overflows := fullHeight > size.H+slack
 	hint, readOn := cocoa.Rect{}, cocoa.Rect{}
+	if overflows != s.scrolls {
+		s.scrolls = overflows
+		cocoa.NSScrollView.SetScroller(s.scroll, overflows)
+		placeScroll()
+	}
 	if overflows {
 		bottom -= buttonHeight - 4
 		placeScroll()

@@ -127,6 +127,17 @@ func (m *Mac) installAppKit(system System) {
 	}{func(self id, text string) {
 		send.Tell(cocoa.NSControl.Cell(self), "setPlaceholderString:", objc.String(text))
 	}})
+	// GNUstep draws a placeholder only in place of nil, and macOS in place of empty text too.
+	objc.Extend(objc.Class("NSTextFieldCell"), &struct {
+		Drawn func(self id) id `objc:"-_drawAttributedString"`
+	}{func(self id) id {
+		if text(self, "stringValue") == "" {
+			return cocoa.NSAttributedString.New(text(self, "placeholderString"), cocoa.NSDictionary.With(
+				cocoa.Array(send.Get(self, "font"), cocoa.NSColor.SecondaryLabel()),
+				cocoa.Array(cocoa.AppKit.FontAttribute(), cocoa.AppKit.ForegroundAttribute())))
+		}
+		return send.Get(self, "attributedStringValue")
+	}})
 	objc.Extend(objc.Class("NSFont"), &struct {
 		Monospaced func(size, weight float64) id `objc:"+monospacedSystemFontOfSize:weight:"`
 	}{func(size, _ float64) id { return send.FixedFont(objc.Class("NSFont"), size) }})

@@ -2,7 +2,10 @@ package gnustep
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"image"
+	"image/png"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,7 +23,7 @@ import (
 const inside = "NODBAR_TEST_IN_GNUSTEP"
 
 // patience is how long anything may take on a loaded machine.
-const patience = 10 * time.Second
+const patience = 15 * time.Second
 
 // System chooses the Mac to imitate.
 type System struct {
@@ -110,6 +113,10 @@ func program(t *testing.T, home string, system System) string {
 	}
 	bundle := filepath.Join(home, "nodbar.app")
 	write(t, filepath.Join(bundle, "Resources", "Info-gnustep.plist"), []byte(`{CFBundleIdentifier = "app.nodbar"; NSExecutable = nodbar;}`))
+	// GNUstep would add this picture of the Return key to the label's own.
+	var blank bytes.Buffer
+	must(t, png.Encode(&blank, image.NewNRGBA(image.Rect(0, 0, 1, 1))))
+	write(t, filepath.Join(bundle, "Resources", "common_ret.png"), blank.Bytes())
 	code, err := os.ReadFile(self)
 	must(t, err)
 	return write(t, filepath.Join(bundle, "nodbar"), code)
@@ -124,7 +131,7 @@ func settings(t *testing.T, home string) (env []string) {
 		NSFont = "Inter-Regular"; NSBoldFont = "Inter-SemiBold"; NSUserFixedPitchFont = "DejaVuSansMono";
 		windowBackgroundColor = "0.93 0.93 0.93"; controlBackgroundColor = "0.93 0.93 0.93"; controlColor = "0.98 0.98 0.98";
 		controlShadowColor = "0.8 0.8 0.8"; controlDarkShadowColor = "0.7 0.7 0.7"; disabledControlTextColor = "0.65 0.65 0.65";
-		scrollBarColor = "0.9 0.9 0.9"; "Local Time Zone" = UTC;
+		secondaryLabelColor = "0.45 0.45 0.45"; scrollBarColor = "0.9 0.9 0.9"; "Local Time Zone" = UTC;
 	}`))
 	system, _ := os.ReadFile("/etc/GNUstep/GNUstep.conf")
 	config := write(t, filepath.Join(home, "GNUstep.conf"), append(system,

@@ -54,7 +54,7 @@ func (m *Mac) WaitForButton(title, button string) {
 
 func findWindow(title string) id {
 	for _, window := range elements(send.Get(cocoa.NSApplication.Shared(), "windows")) {
-		if send.Visible(window) && text(window, "title") == title {
+		if send.Visible(window) && !objc.IsKind(window, "NSMenuPanel") && text(window, "title") == title {
 			return window
 		}
 	}
@@ -89,7 +89,10 @@ func (m *Mac) Click(title, name string) {
 	if at == (cocoa.Point{}) {
 		m.t.Fatalf("%s has no control %q: %+v", title, name, m.Window(title))
 	}
-	m.command("xdotool", "mousemove", fmt.Sprint(int(at.X)), fmt.Sprint(int(at.Y)), "click", "1")
+	m.command("xdotool", "mousemove", fmt.Sprint(int(at.X)), fmt.Sprint(int(at.Y)), "mousedown", "1")
+	// GNUstep can lose a release that arrives together with its press.
+	m.onMain(func() {})
+	m.command("xdotool", "sleep", "0.1", "mouseup", "1")
 }
 
 // Press sends real key presses, named as xdotool does. "cmd" is the Command key.
