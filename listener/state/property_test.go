@@ -1,0 +1,143 @@
+package state
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+func TestMain(m *testing.M) {
+	// Defaults, which the command line can override.
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "500")
+	_ = flag.Set("rapid.steps", "60")
+	_ = flag.Set("rapid.nofailfile", "true")
+	os.Exit(m.Run())
+}
+
+// TestInterleavings mixes requests, answers, timeouts, kills and restarts.
+// The story itself fails if a hook is released twice, or without being held.
+func TestInterleavings(t *testing.T) {
+	byUser, byRule := 0, 0
+	rapid.Check(t, func(t *rapid.T) {
+		s := newStory(t)
+		s.toggle("factory", Toggles{Gate: true})
+		actors := []*actor{s.start("claude", "a", 10), s.start("codex", "b", 11), s.start("factory", "c", 12)}
+		holds := map[string]agents.Hold{"claude": agents.Beside, "codex": agents.Hiding, "factory": agents.Gate}
+		commands := rapid.SampledFrom([]string{"git status", "git status; make", "make"})
+
+		ids := []string{"never-was"}
+		asked := map[string]Reported{}
+		answered := map[string]agents.Choice{} // what the user was told had been sent
+		ruled, checked := false, map[string]bool{}
+		var delayed []Reported
+		someone := func() *actor { return rapid.SampledFrom(actors).Draw(t, "session") }
+		someID := func() string { return rapid.SampledFrom(ids[max(len(ids)-4, 0):]).Draw(t, "request") }
+		send := func(input Reported) {
+			if rapid.IntRange(0, 4).Draw(t, "delay") == 4 {
+				delayed = append(delayed, input)
+			} else {
+				s.apply(input)
+			}
+		}
+		ask := func(t *rapid.T) {
+			a := someone()
+			event := asking(commands.Draw(t, "command"), holds[a.agent])
+			event.Subagent = rapid.SampledFrom([]string{"", "sub"}).Draw(t, "subagent")
+			event.Request.Escalated = rapid.IntRange(0, 4).Draw(t, "escalated") == 4
+			input := a.report(event)
+			ids, asked[input.Request] = append(ids, input.Request), input
+			send(input)
+		}
+		t.Repeat(map[string]func(*rapid.T){
+			"ask": ask, "ask again": ask,
+			"answer": func(t *rapid.T) {
+				id, choice := someID(), rapid.SampledFrom([]agents.Choice{agents.Allow, agents.Deny, agents.Bypass}).Draw(t, "choice")
+				waiting := s.held[id]
+				err := s.answer(id, choice)
+				if want := waiting && choice != agents.Bypass; (err == nil) != want {
+					t.Fatalf("answering %s with %s gave %v; its hook was waiting: %v", id, choice, err, waiting)
+				}
+				if err == nil {
+					answered[id] = choice
+					s.wantHook(id, string(choice))
+				}
+			},
+			"event": func(t *rapid.T) {
+				kind := rapid.SampledFrom([]agents.Kind{agents.Prompt, agents.ToolStart, agents.ToolEnd, agents.Stop, agents.SessionEnd}).Draw(t, "kind")
+				send(someone().report(agents.Event{Kind: kind, Tool: bash(commands.Draw(t, "command"))}))
+			},
+			"status file": func(t *rapid.T) {
+				someone().trace(agents.Event{Kind: rapid.SampledFrom([]agents.Kind{agents.Waiting, agents.Working, agents.Idle}).Draw(t, "kind")})
+			},
+			"late arrival": func(t *rapid.T) {
+				if len(delayed) > 0 {
+					delayed[0].Listening = rapid.Bool().Draw(t, "listening")
+					s.apply(delayed[0])
+					delayed = delayed[1:]
+				}
+			},
+			"focus": func(t *rapid.T) {
+				someone().focus(rapid.SampledFrom([]wire.Focus{wire.Here, wire.Elsewhere, wire.Unsure}).Draw(t, "focus"))
+			},
+			"time": func(t *rapid.T) {
+				s.wait(rapid.SampledFrom([]time.Duration{time.Second, 21 * time.Second, 121 * time.Second}).Draw(t, "wait"))
+			},
+			"hook gone": func(t *rapid.T) { s.apply(HookGone{someID(), rapid.Bool().Draw(t, "letGo")}) },
+			"kill":      func(*rapid.T) { s.exit(someone().origin.Place.Process) },
+			"restart":   func(*rapid.T) { s.restart() },
+			"rule": func(*rapid.T) {
+				command := wire.Command{Verb: wire.AddRule, Rule: wire.RuleScope{Command: "git status", Project: "/src"}}
+				if ruled {
+					command = wire.Command{Verb: wire.RevokeRule, Target: s.stored.Rules[0].ID}
+				}
+				s.apply(Commanded{command})
+				ruled = !ruled
+			},
+			"": func(t *rapid.T) {
+				for id, decision := range s.released {
+					request := asked[id].Report.Event.Request
+					switch {
+					case checked[id] || decision.Choice == "":
+					case decision.Choice == answered[id]:
+						byUser++
+					case decision.Choice == agents.Allow && ruled && request.Text == "git status" && !request.Escalated:
+						byRule++
+					default:
+						t.Fatalf("request %s (%+v) got %q with no answer and no rule", id, request, decision.Choice)
+					}
+					checked[id] = true
+				}
+				checkSnapshot(s, asked)
+			},
+		})
+	})
+	if byUser < 50 || byRule < 50 {
+		t.Errorf("only %d answers and %d rule matches were tried", byUser, byRule)
+	}
+}
+
+func checkSnapshot(s *story, asked map[string]Reported) {
+	snapshot := s.state.Snapshot()
+	for id := range s.held {
+		request, err := snapshot.Request(id)
+		if err != nil || !request.Answerable {
+			s.t.Fatalf("the hook of %s waits, but the user can't answer it", id)
+		}
+		if age := s.now.Tick - asked[id].Report.Tick; request.Hiding && age > s.settings.HoldLimit && s.timers[id].at != s.now.Tick {
+			s.t.Fatalf("%s has hidden the agent's prompt for %v", id, age)
+		}
+	}
+	for _, request := range snapshot.Requests {
+		waits := slices.ContainsFunc(snapshot.Sessions, func(row wire.Session) bool { return row.ID == request.Session && row.State == wire.NeedsInput })
+		same(s.t, fmt.Sprintf("whether %s is answerable, and has a waiting row", request.ID), []bool{request.Answerable, waits}, []bool{s.held[request.ID], true})
+	}
+}

@@ -1,0 +1,216 @@
+package state
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+func refused(t *testing.T, err error, why string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), why) {
+		t.Fatalf("got %v, want a refusal with %q", err, why)
+	}
+}
+
+func TestOnlyTheNamedRequestIsAnswered(t *testing.T) {
+	a := newStory(t).start("claude", "one", 10).prompt("go")
+	first, second := a.ask("make a", agents.Beside), a.ask("make b", agents.Beside)
+	refused(t, a.answer(second, agents.Bypass), "it takes allow, deny")
+	same(t, "error", a.answer(second, agents.Allow), nil)
+	a.wantHook(first, "held")
+	a.wantHook(second, "allow")
+	a.wantRows("needsInput")
+	refused(t, a.answer(second, agents.Deny), "it has ended")
+	same(t, "error", a.answer(first, agents.Deny), nil)
+	a.wantRows("running")
+}
+
+func TestARequestSettledElsewhere(t *testing.T) {
+	for name, evidence := range map[string]func(a *actor, id string){
+		"its tool ends":       func(a *actor, _ string) { a.hook(agents.Event{Kind: agents.ToolEnd, Tool: bash("make")}) },
+		"the turn ends":       func(a *actor, _ string) { a.stop("done") },
+		"a new prompt":        func(a *actor, _ string) { a.prompt("no, do this") },
+		"its hook is gone":    func(a *actor, id string) { a.apply(HookGone{Request: id}) },
+		"the agent is killed": func(a *actor, _ string) { a.exit(a.origin.Place.Process) },
+		"the status file moves on": func(a *actor, _ string) {
+			a.trace(agents.Event{Kind: agents.Waiting})
+			a.trace(agents.Event{Kind: agents.Working})
+		},
+		"a later tool starts": func(a *actor, _ string) {
+			a.wait(5 * time.Second)
+			a.hook(agents.Event{Kind: agents.ToolStart, Tool: bash("ls")})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := newStory(t).start("claude", "one", 10).prompt("go")
+			id := a.ask("make", agents.Beside)
+			evidence(a, id)
+			a.wantRequests()
+			a.wantHook(id, "no opinion")
+			refused(t, a.answer(id, agents.Allow), "it has ended")
+		})
+	}
+}
+
+func TestOtherToolsDoNotSettleARequest(t *testing.T) {
+	a := newStory(t).start("claude", "one", 10).prompt("go")
+	id := a.ask("make", agents.Beside)
+	a.run(bash("ls"), agents.Passed)
+	a.hook(agents.Event{Kind: agents.ToolEnd, Subagent: "s", Tool: bash("make")})
+	a.wantRequests(id)
+}
+
+func TestARequestIsNeverDroppedAsStale(t *testing.T) {
+	a := newStory(t).start("claude", "one", 10).prompt("go")
+	ask := a.report(asking("make", agents.Beside))
+	a.run(bash("ls"), agents.Passed)
+	a.apply(ask)
+	a.wantRows("needsInput")
+	a.wantHook(ask.Request, "held")
+}
+
+func TestADenialThatCameTooLateIsNoSuccess(t *testing.T) {
+	a := newStory(t).start("claude", "one", 10).prompt("go")
+	same(t, "error", a.answer(a.ask("make", agents.Beside), agents.Deny), nil)
+	same(t, "answer", a.row().Answer, &wire.Answered{Choice: agents.Deny, Detail: "Bash: make"})
+	a.hook(agents.Event{Kind: agents.ToolEnd, Tool: bash("make")})
+	a.stop("done")
+	same(t, "late", a.row().Answer.Late, true)
+}
+
+func TestAQuestionKnownOnlyFromItsToolsStart(t *testing.T) {
+	a := newStory(t).start("claude", "one", 10).prompt("go")
+	tool := agents.NewTool("AskUserQuestion", nil, "")
+	id := a.hook(agents.Event{Kind: agents.ToolStart, Tool: tool, Request: &agents.Request{Kind: agents.Questions}})
+	a.wantRows("needsInput")
+	refused(t, a.answer(id, agents.Allow), "only in its terminal")
+	a.hook(agents.Event{Kind: agents.ToolEnd, Tool: tool})
+	a.wantRows("running")
+}
+
+func TestAFormNeedsEveryAnswer(t *testing.T) {
+	a := newStory(t).start("claude", "one", 10).prompt("go")
+	id := a.hook(agents.Event{Kind: agents.Ask, Request: &agents.Request{
+		Kind: agents.Questions, Hold: agents.Beside, Choices: []agents.Choice{agents.Allow, agents.Deny},
+		Questions: []agents.Question{{Text: "Which?"}, {Text: "Where?", Multiple: true}},
+	}})
+	answer := func(answers ...[]string) error {
+		return a.command(wire.Command{Verb: wire.Answer, Target: id, Decision: agents.Decision{Choice: agents.Allow, Answers: answers}})
+	}
+	refused(t, answer(), "2 questions, but 0")
+	refused(t, answer([]string{"a"}, []string{" "}), "question 2 has an empty answer")
+	refused(t, answer([]string{"a", "b"}, []string{"c"}), "question 1 takes one answer")
+	same(t, "error", answer([]string{"a"}, []string{"b", "c"}), nil)
+	same(t, "answers", a.released[id].Answers, [][]string{{"a"}, {"b", "c"}})
+}
+
+func TestAHoldThatHidesThePrompt(t *testing.T) {
+	for name, c := range map[string]struct {
+		then  func(*actor)
+		lasts time.Duration
+	}{
+		"the user is elsewhere": {func(a *actor) { a.focus(wire.Elsewhere) }, 120 * time.Second},
+		"focus can't be told":   {func(a *actor) { a.focus(wire.Unsure) }, 20 * time.Second},
+		"the user comes back":   {func(a *actor) { a.focus(wire.Elsewhere); a.focus(wire.Here) }, 0},
+		"notify is turned off":  {func(a *actor) { a.toggle("codex", Toggles{Silent: true}) }, 0},
+		"alerts are paused":     {func(a *actor) { a.apply(Commanded{wire.Command{Verb: wire.Pause, For: time.Hour}}) }, 0},
+		"the project is muted":  {func(a *actor) { a.apply(Commanded{wire.Command{Verb: wire.Mute, Text: "/src"}}) }, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := newStory(t).start("codex", "one", 10).prompt("go")
+			id := a.ask("make", agents.Hiding)
+			if c.then(a); c.lasts > 0 {
+				a.wait(c.lasts - time.Millisecond)
+				a.wantHook(id, "held")
+				a.wait(time.Millisecond)
+			}
+			a.wantHook(id, "no opinion")
+			a.wantRows("needsInput")
+			refused(t, a.answer(id, agents.Allow), "only in its terminal")
+		})
+	}
+}
+
+func TestAHoldBesideThePromptLasts(t *testing.T) {
+	a := newStory(t).start("claude", "one", 10).prompt("go")
+	id := a.ask("make", agents.Beside)
+	a.focus(wire.Here)
+	a.wait(8 * time.Hour)
+	a.wantHook(id, "held")
+}
+
+func TestToolsAreHeldOnlyByChoice(t *testing.T) {
+	a := newStory(t).start("factory", "one", 10).prompt("go")
+	gate := asking("make", agents.Gate)
+	gate.Kind = agents.ToolStart
+	a.wantHook(a.hook(gate), "no opinion")
+	a.wantRows("running")
+	a.toggle("factory", Toggles{Gate: true})
+	a.wantHook(a.hook(gate), "held")
+	a.wait(120 * time.Second)
+	a.wantRows("running")
+}
+
+func TestAfterARestartARequestWaitsInItsTerminal(t *testing.T) {
+	s := newStory(t)
+	a, b := s.start("claude", "one", 10).prompt("go"), s.start("claude", "two", 11).prompt("go")
+	id := a.ask("make", agents.Beside)
+	b.stop("done")
+	s.restart()
+	s.wantRows("needsInput", "finished/success unread")
+	same(t, "past", b.row().Past, true)
+	refused(t, a.answer(id, agents.Allow), "only in its terminal")
+	a.hook(agents.Event{Kind: agents.ToolEnd, Tool: bash("make")})
+	s.wantRequests()
+}
+
+func TestRules(t *testing.T) {
+	s := newStory(t)
+	a, b := s.start("claude", "one", 10).prompt("go"), s.start("codex", "two", 11).prompt("go")
+	addRule := func(id string, scope wire.RuleScope) error {
+		return s.command(wire.Command{Verb: wire.AddRule, Target: id, Rule: scope})
+	}
+	id, waiting := a.ask("git status", agents.Beside), b.ask("git status", agents.Hiding)
+	refused(t, addRule(id, wire.RuleScope{Pattern: "go test *"}), "would not allow")
+	same(t, "error", addRule(id, wire.RuleScope{For: time.Hour}), nil)
+	s.wantHook(id, "allow")
+	s.wantHook(waiting, "allow")
+	s.restart()
+	s.wantHook(b.ask("git status", agents.Hiding), "allow")
+	same(t, "who decided", s.log[len(s.log)-1].By, "rule "+s.stored.Rules[0].ID)
+
+	escalated, elsewhere := asking("git status", agents.Beside), asking("git status", agents.Beside)
+	escalated.Request.Escalated, elsewhere.Cwd = true, "/src/application"
+	for _, event := range []agents.Event{escalated, elsewhere, asking("git status && rm -rf build", agents.Beside), asking("git status > x", agents.Beside)} {
+		s.wantHook(a.hook(event), "held")
+	}
+	refused(t, addRule(a.hook(escalated), wire.RuleScope{}), "sandbox")
+	s.wait(time.Hour)
+	s.wantHook(a.ask("git status", agents.Beside), "held")
+
+	same(t, "error", addRule(a.ask("make", agents.Beside), wire.RuleScope{Session: true}), nil)
+	s.wantHook(a.ask("make", agents.Beside), "allow")
+	s.wantHook(b.ask("make", agents.Hiding), "held")
+	s.exit(a.origin.Place.Process)
+	same(t, "rules once the session has ended", len(s.stored.Rules), 0)
+}
+
+func TestARevokedRuleAllowsNothing(t *testing.T) {
+	a := newStory(t).start("claude", "one", 10).prompt("go")
+	a.apply(Commanded{wire.Command{Verb: wire.AddRule, Rule: wire.RuleScope{Pattern: "go test *", Project: "/src"}}})
+	a.wantHook(a.ask("go test ./a", agents.Beside), "allow")
+	a.apply(Commanded{wire.Command{Verb: wire.RevokeRule, Target: a.state.Snapshot().Rules[0].ID}})
+	a.wantHook(a.ask("go test ./a", agents.Beside), "held")
+}
+
+func TestASessionsRequestsAreBounded(t *testing.T) {
+	a := newStory(t).start("claude", "one", 10).prompt("go")
+	for range MaxRequestsPerSession {
+		a.wantHook(a.hook(asking("make", agents.Beside)), "held")
+	}
+	a.wantHook(a.hook(asking("make", agents.Beside)), "no opinion")
+}

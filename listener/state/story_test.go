@@ -1,0 +1,290 @@
+package state
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/history"
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// tester is what testing.T and rapid.T have in common.
+type tester interface {
+	Helper()
+	Fatalf(string, ...any)
+}
+
+// story stands in for the state's owner: it keeps the clock, the timers and what was written.
+type story struct {
+	t     tester
+	state *State
+	now   Now
+	ids   int
+
+	timers   map[string]alarm
+	held     map[string]bool
+	released map[string]agents.Decision
+	log      []history.Entry
+	stored   Stored
+	locates  []Locate
+	dead     map[proc.ID]bool
+	settings Settings
+}
+
+type alarm struct {
+	at    time.Duration
+	input Input
+}
+
+func newStory(t tester) *story {
+	s := &story{
+		t: t, state: New("boot"), now: Now{Wall: time.Date(2027, 1, 1, 9, 0, 0, 0, time.UTC), Tick: time.Hour},
+		timers: map[string]alarm{}, held: map[string]bool{}, released: map[string]agents.Decision{}, dead: map[proc.ID]bool{},
+	}
+	s.settings = s.state.settings
+	return s
+}
+
+func (s *story) try(input Input) error {
+	s.t.Helper()
+	effects, err := s.state.Apply(s.now, input)
+	for _, effect := range effects {
+		switch effect := effect.(type) {
+		case Hold:
+			s.held[effect.Request] = true
+		case Release:
+			if !s.held[effect.Request] {
+				s.t.Fatalf("request %s was released with no hook waiting", effect.Request)
+			}
+			delete(s.held, effect.Request)
+			s.released[effect.Request] = effect.Decision
+		case Timer:
+			if delete(s.timers, effect.Name); effect.Input != nil {
+				s.timers[effect.Name] = alarm{s.now.Tick + max(effect.After, 0), effect.Input}
+			}
+		case Log:
+			s.log = append(s.log, effect.Entry)
+		case Locate:
+			s.locates = append(s.locates, effect)
+		case IfAlive:
+			if !s.dead[effect.Process] {
+				defer s.apply(effect.Input)
+			}
+		case SaveRecords:
+			s.stored.Records = effect.Records
+		case SaveRules:
+			s.stored.Rules = effect.Rules
+		case SaveMemory:
+			s.stored.Memory = effect.Memory
+		}
+	}
+	return err
+}
+
+func (s *story) apply(input Input) {
+	s.t.Helper()
+	if err := s.try(input); err != nil {
+		s.t.Fatalf("%+v was refused: %v", input, err)
+	}
+}
+
+// wait lets time pass, and fires the timers that fall in it.
+func (s *story) wait(d time.Duration) {
+	s.t.Helper()
+	end := s.now.Tick + d
+	for {
+		next, at := "", end
+		for _, name := range slices.Sorted(maps.Keys(s.timers)) {
+			if timer := s.timers[name]; timer.at < at || timer.at == at && next == "" {
+				next, at = name, timer.at
+			}
+		}
+		s.now = Now{Wall: s.now.Wall.Add(at - s.now.Tick), Tick: at}
+		if next == "" {
+			return
+		}
+		input := s.timers[next].input
+		delete(s.timers, next)
+		s.apply(input)
+	}
+}
+
+// restart kills the app and starts it again from what it had stored.
+func (s *story) restart() {
+	s.t.Helper()
+	restored := Restored{Stored: s.stored}
+	for _, key := range s.state.Keys() {
+		data, _ := json.Marshal(s.state.Session(key))
+		session := new(Session)
+		if err := json.Unmarshal(data, session); err != nil {
+			s.t.Fatalf("reading a stored session: %v", err)
+		}
+		restored.Sessions = append(restored.Sessions, session)
+	}
+	clear(s.timers)
+	clear(s.held)
+	s.state = New("boot")
+	s.apply(restored)
+	s.apply(s.settings)
+}
+
+func (s *story) toggle(agent string, toggles Toggles) {
+	s.settings.Agents = map[string]Toggles{agent: toggles}
+	s.apply(s.settings)
+}
+
+func (s *story) exit(process proc.ID) {
+	s.dead[process] = true
+	s.apply(Exited{process})
+}
+
+func (s *story) command(command wire.Command) error { return s.try(Commanded{command}) }
+
+func (s *story) answer(id string, choice agents.Choice) error {
+	return s.command(wire.Command{Verb: wire.Answer, Target: id, Decision: agents.Decision{Choice: choice}})
+}
+
+// wantRows compares every row, each as "state[/outcome][ unread]".
+func (s *story) wantRows(want ...string) {
+	s.t.Helper()
+	var got []string
+	for _, row := range s.state.Snapshot().Sessions {
+		text := string(row.State)
+		if row.Outcome != "" {
+			text += "/" + string(row.Outcome)
+		}
+		if row.Unread {
+			text += " unread"
+		}
+		got = append(got, text)
+	}
+	same(s.t, "rows", got, want)
+}
+
+func (s *story) wantRequests(want ...string) {
+	s.t.Helper()
+	var got []string
+	for _, request := range s.state.Snapshot().Requests {
+		got = append(got, request.ID)
+	}
+	same(s.t, "open requests", got, want)
+}
+
+// wantHook checks what a request's hook got: "held", "no opinion" or a choice.
+func (s *story) wantHook(id, want string) {
+	s.t.Helper()
+	got := string(s.released[id].Choice)
+	if s.held[id] {
+		got = "held"
+	} else if got == "" {
+		got = "no opinion"
+	}
+	same(s.t, "the hook of "+id, got, want)
+}
+
+func same[T any](t tester, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatalf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+// actor is one session of one agent.
+type actor struct {
+	*story
+	agent, id string
+	origin    Origin
+}
+
+var terminalProcess = proc.ID{PID: 2, Start: 1}
+
+// start begins a session whose process has this pid, in a terminal of its own.
+func (s *story) start(agent, id string, pid int) *actor {
+	place := wire.Place{Process: proc.ID{PID: pid, Start: 1}, ID: fmt.Sprint("pane", pid), Owner: terminalProcess}
+	a := &actor{s, agent, id, Origin{Place: place, Guarded: true}}
+	a.hook(agents.Event{Kind: agents.SessionStart})
+	return a
+}
+
+func (a *actor) key() string { return wire.Key(a.agent, a.id) }
+
+// report is what a hook that starts now would send.
+func (a *actor) report(event agents.Event) Reported {
+	a.wait(10 * time.Millisecond)
+	a.ids++
+	if event.SessionID = a.id; event.Cwd == "" {
+		event.Cwd = "/src/app"
+	}
+	event.Tidy()
+	return Reported{
+		Report: wire.Report{Agent: a.agent, Key: a.key(), Tick: a.now.Tick, Event: event},
+		Origin: a.origin, Request: fmt.Sprint("q", a.ids), Listening: true,
+	}
+}
+
+// hook gives the id of the request that the event may carry.
+func (a *actor) hook(event agents.Event) string {
+	a.t.Helper()
+	input := a.report(event)
+	a.apply(input)
+	return input.Request
+}
+
+func (a *actor) trace(event agents.Event) {
+	a.wait(10 * time.Millisecond)
+	a.apply(Traced{Key: a.key(), Event: event, Tick: a.now.Tick})
+}
+
+func (a *actor) prompt(text string) *actor {
+	a.hook(agents.Event{Kind: agents.Prompt, Prompt: text})
+	return a
+}
+
+func (a *actor) stop(summary string) { a.hook(agents.Event{Kind: agents.Stop, Summary: summary}) }
+
+func bash(command string) *agents.Tool {
+	input, _ := json.Marshal(struct {
+		Command string `json:"command"`
+	}{command})
+	return agents.NewTool("Bash", input, "/src/app")
+}
+
+func edit(path string) *agents.Tool {
+	return agents.NewTool("Write", json.RawMessage(`{"file_path":"`+path+`","content":"x"}`), "/src/app")
+}
+
+func (a *actor) run(tool *agents.Tool, result agents.Result) {
+	a.hook(agents.Event{Kind: agents.ToolStart, Tool: tool})
+	ended := *tool
+	ended.Result = result
+	a.hook(agents.Event{Kind: agents.ToolEnd, Tool: &ended})
+}
+
+func asking(command string, hold agents.Hold) agents.Event {
+	request := &agents.Request{Kind: agents.Permission, Hold: hold, Text: command, Format: agents.Command, Choices: []agents.Choice{agents.Allow, agents.Deny}}
+	return agents.Event{Kind: agents.Ask, Tool: bash(command), Request: request}
+}
+
+func (a *actor) ask(command string, hold agents.Hold) string {
+	a.t.Helper()
+	a.hook(agents.Event{Kind: agents.ToolStart, Tool: bash(command)})
+	return a.hook(asking(command, hold))
+}
+
+func (a *actor) focus(focus wire.Focus) { a.apply(Focused{a.key(), focus}) }
+
+func (a *actor) row() wire.Session {
+	a.t.Helper()
+	row, err := a.state.Snapshot().Session(a.key())
+	if err != nil {
+		a.t.Fatalf("%v", err)
+	}
+	return row
+}
