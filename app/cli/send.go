@@ -18,6 +18,7 @@ func (sendCommand) Help() string {
 	return `The text is typed only if the agent is in the foreground of its pane and its turn is over.
 
 Examples:
+
   nodbar send 3f9a "now add tests"
   nodbar send 3f9a -- "--force is fine"`
 }
@@ -27,7 +28,5 @@ func (cmd *sendCommand) Run(c *console) error {
 	if strings.TrimSpace(line) == "" {
 		return wrongCall{errors.New("there is no text to send")}
 	}
-	text, err := wire.Do(wire.Command{Verb: wire.Send, Target: cmd.ID, Text: line})
-	printDone(c, text)
-	return err
+	return c.do(wire.Command{Verb: wire.Send, Target: cmd.ID, Text: line})
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/setup"
 	"github.com/nodbar/nodbar/app/terminal"
 	"github.com/nodbar/nodbar/listener/proc"
 	"github.com/nodbar/nodbar/listener/wire"
@@ -45,18 +46,21 @@ func One(ctx context.Context, snapshot *wire.Snapshot, p prefs.Prefs, id string)
 // the rest, so there may be both a text and an error.
 func All(ctx context.Context, snapshot *wire.Snapshot, p prefs.Prefs) (string, error) {
 	var done []string
-	var failures []error
+	var failure error
 	for _, record := range slices.Backward(Ended(snapshot)) {
-		if live, err := start(ctx, snapshot, p, record); err != nil {
-			failures = append(failures, err)
-		} else if live == nil {
+		switch live, err := start(ctx, snapshot, p, record); {
+		case err != nil && failure != nil:
+			failure = fmt.Errorf("%w; %w", failure, err)
+		case err != nil:
+			failure = err
+		case live == nil:
 			done = append(done, "Resumed "+describe(record)+".")
 		}
 	}
-	if len(done)+len(failures) == 0 {
+	if len(done) == 0 && failure == nil {
 		return "There is nothing to resume.", nil
 	}
-	return strings.Join(done, "\n"), errors.Join(failures...)
+	return strings.Join(done, "\n"), failure
 }
 
 // Launch starts an agent in a project. It resumes the project's newest ended session, if one has a record.
@@ -73,7 +77,7 @@ func Launch(ctx context.Context, snapshot *wire.Snapshot, p prefs.Prefs, project
 		}
 	}
 	what := agent.Label + " in " + filepath.Base(project.Dir)
-	launch := terminal.Launch{Dir: project.Dir, Argv: agent.Programs[:1], Env: ownVariables(), Like: lastPlace(snapshot), Prefer: p.Terminal}
+	launch := terminal.Launch{Dir: project.Dir, Argv: reporting(agent, agent.Programs[:1]), Env: ownVariables(), Like: lastPlace(snapshot), Prefer: p.Terminal}
 	if project.Home != "" && agent.Home.Variable != "" {
 		launch.Env[agent.Home.Variable] = project.Home
 	}
@@ -131,12 +135,21 @@ func launchOf(record wire.Record) (terminal.Launch, error) {
 	if record.Dir == "" {
 		return terminal.Launch{}, errors.New("its record has no folder")
 	}
-	launch := terminal.Launch{Dir: record.Dir, Argv: argv, Env: ownVariables(), Title: record.Title, Like: placeOf(record)}
+	launch := terminal.Launch{Dir: record.Dir, Argv: reporting(agent, argv), Env: ownVariables(), Title: record.Title, Like: placeOf(record)}
 	if agent.Home.Variable != "" {
 		// No value is an account too: the default one, whatever the shell sets by now.
 		launch.Env[agent.Home.Variable] = record.Home
 	}
 	return launch, nil
+}
+
+// reporting starts an agent that is not connected through "nodbar run", as its user must have.
+func reporting(agent *agents.Agent, argv []string) []string {
+	self, err := os.Executable()
+	if err != nil || agent.Launch.Inline == nil || setup.StatusOf(agent).Connected {
+		return argv
+	}
+	return append([]string{self, "run", agent.Name}, argv[1:]...)
 }
 
 // ownVariables make the agent report to this nodbar, if its folder was moved.

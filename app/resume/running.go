@@ -10,15 +10,18 @@ import (
 	"github.com/nodbar/nodbar/listener/wire"
 )
 
-// Running finds a record's session if it runs: by its row, its recorded process, or the process list.
-// The last finds one that has not reported yet, or that was resumed while the app was down.
+// Running finds a record's session if it runs: by its row, its recorded process, what it has reported
+// while the app was down, or the process list. The last finds one that has not reported yet.
 func Running(snapshot *wire.Snapshot, record wire.Record) *wire.Session {
 	if row := rowOf(snapshot, record); row != nil && (row.Place.Process.PID == 0 || row.Place.Process.Alive()) {
 		return row
 	}
 	place := placeOf(record)
 	if !place.Process.Alive() {
-		id, found := search(record)
+		id, found := spooled(record)
+		if !found {
+			id, found = search(record)
+		}
 		if !found {
 			return nil
 		}
@@ -34,7 +37,15 @@ func rowOf(snapshot *wire.Snapshot, record wire.Record) *wire.Session {
 	return nil
 }
 
-// search looks for the agent with the session's id among its arguments, or the shell that is about to become it.
+func spooled(record wire.Record) (proc.ID, bool) {
+	last, found := wire.LastSpooled(record.ID)
+	process, err := proc.Get(last.Place.Process.PID)
+	// With no terminal, the process is a shared server, which outlives its sessions.
+	return process.ID, found && !last.EarlierBoot && last.Event.Kind != agents.SessionEnd &&
+		err == nil && process.ID == last.Place.Process && process.TTY != ""
+}
+
+// search looks for the agent with the session's id among its arguments, or for what is about to become it.
 func search(record wire.Record) (proc.ID, bool) {
 	agent, err := agents.Find(record.Agent)
 	if err != nil {
@@ -52,7 +63,8 @@ func search(record wire.Record) (proc.ID, bool) {
 			continue
 		}
 		args, _ := proc.Args(p.PID)
-		if agent.Runs(args) && slices.ContainsFunc(args, names) || terminal.Starts(args, command) {
+		viaRun := len(args) > 2 && args[1] == "run" && args[2] == agent.Name
+		if (agent.Runs(args) || viaRun) && slices.ContainsFunc(args, names) || terminal.Starts(args, command[1:]) {
 			return p.ID, true
 		}
 	}

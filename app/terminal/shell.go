@@ -113,7 +113,7 @@ func wordCharacter(r rune) bool {
 	return r == '_' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
 }
 
-// Starts reports whether a process's arguments are those of a shell through which Open runs argv.
+// Starts reports whether a process's arguments are those of a shell through which Open runs a command that ends in argv.
 func Starts(args, argv []string) bool {
 	return slices.Contains(args, withEnv) && len(args) > len(argv) && slices.Equal(args[len(args)-len(argv):], argv)
 }

@@ -1,0 +1,26 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+
+	"github.com/nodbar/nodbar/listener/proc"
+)
+
+// LastSpooled gives the last report of a session that the app has not heard, and leaves it in the spool.
+func LastSpooled(key string) (last Spooled, found bool) {
+	if !ValidKey(key) {
+		return last, false
+	}
+	data, _ := os.ReadFile(filepath.Join(SpoolDir(), key+".jsonl"))
+	boot := proc.BootID()
+	for text := range bytes.Lines(data) {
+		var line spoolLine
+		if json.Unmarshal(text, &line) == nil && line.V == Version && line.Report.Event.Subagent == "" {
+			last, found = Spooled{line.Report, line.Boot != boot}, true
+		}
+	}
+	return last, found
+}
