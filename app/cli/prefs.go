@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/app/login"
+	"github.com/nodbar/nodbar/app/resume"
 	"github.com/nodbar/nodbar/prefs"
 )
 
@@ -95,7 +97,18 @@ func (s *prefsSet) Run(*console) error {
 			return err
 		}
 	}
-	return store.Set(s.Key, s.Value)
+	if err := store.Set(s.Key, s.Value); err != nil || value != false {
+		return err
+	}
+	// With the app down, nothing else would remove the records of an agent that was just switched off.
+	current, err := store.Load()
+	if err != nil || !strings.HasPrefix(key.Name, "agents.") {
+		return nil
+	}
+	if err := resume.Purge(current); err != nil {
+		return fmt.Errorf("the preference was set, but resume records were not purged: %w", err)
+	}
+	return nil
 }
 
 func openPreference(name string) (*prefs.Store, prefs.Key, error) {
