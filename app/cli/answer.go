@@ -30,8 +30,8 @@ func (allowCommand) Help() string {
 
 Examples:
 
-  nodbar allow k3f9x2ab
-  nodbar allow k3f9x2ab --accept-edits`
+  nodbar allow 48b729f79186a36e
+  nodbar allow 48b729f79186a36e --accept-edits`
 }
 
 func (cmd *allowCommand) Run(c *console) error {
@@ -55,8 +55,8 @@ type denyCommand struct {
 func (denyCommand) Help() string {
 	return `Examples:
 
-  nodbar deny k3f9x2ab
-  nodbar deny k3f9x2ab --message "use the staging database"`
+  nodbar deny 48b729f79186a36e
+  nodbar deny 48b729f79186a36e --message "use the staging database"`
 }
 
 func (cmd *denyCommand) Run(c *console) error {
@@ -72,9 +72,9 @@ type answerCommand struct {
 func (answerCommand) Help() string {
 	return `Examples:
 
-  nodbar answer k3f9x2ab Postgres "only on weekdays"
-  echo '["Postgres", ["Linux", "macOS"]]' | nodbar answer k3f9x2ab --json
-  echo '{"choice": "deny", "message": "not now"}' | nodbar answer k3f9x2ab --json`
+  nodbar answer 48b729f79186a36e Postgres "only on weekdays"
+  echo '["Postgres", ["Linux", "macOS"]]' | nodbar answer 48b729f79186a36e --json
+  echo '{"choice": "deny", "message": "not now"}' | nodbar answer 48b729f79186a36e --json`
 }
 
 func (cmd *answerCommand) Run(c *console) error {

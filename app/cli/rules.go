@@ -28,7 +28,7 @@ func (rulesCommand) Help() string {
 	return `Examples:
 
   nodbar rules
-  nodbar rules add k3f9x2ab --for session
+  nodbar rules add 48b729f79186a36e --for session
   nodbar rules revoke r4tq7w2m`
 }
 
@@ -81,8 +81,8 @@ type rulesAdd struct {
 func (rulesAdd) Help() string {
 	return `Examples:
 
-  nodbar rules add k3f9x2ab
-  nodbar rules add k3f9x2ab --wide --for session
+  nodbar rules add 48b729f79186a36e
+  nodbar rules add 48b729f79186a36e --wide --for session
   nodbar rules add --command 'make test' --for always
   nodbar rules add --pattern 'git diff *' --project / --for always`
 }

@@ -20,7 +20,7 @@ func (showCommand) Help() string {
 	return `Examples:
 
   nodbar show
-  nodbar show k3f9x2ab | less`
+  nodbar show 48b729f79186a36e | less`
 }
 
 func (cmd *showCommand) Run(c *console) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/nodbar/nodbar/agents/shell"
 	"github.com/nodbar/nodbar/app/terminal"
 	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/relay"
 	"github.com/nodbar/nodbar/listener/wire"
 )
 
@@ -166,7 +167,7 @@ func (r wrapRow) finish(status syscall.WaitStatus, took time.Duration) {
 
 // send gives up silently: the command matters more than its row.
 func (r wrapRow) send() {
-	if os.Getenv("NODBAR_DISABLE") == "1" {
+	if off := os.Getenv(relay.DisableVariable); off != "" && off != "0" {
 		return
 	}
 	conn, err := wire.Dial()
@@ -174,8 +175,16 @@ func (r wrapRow) send() {
 		return
 	}
 	defer conn.Close()
-	deadline := time.Now().Add(wire.AckWithin)
-	if conn.Send(wire.Message{Status: r.line}, deadline) == nil {
-		_, _ = conn.Receive(deadline)
+	call := func(message wire.Message) (err error) {
+		deadline := time.Now().Add(wire.AckWithin)
+		if err = conn.Send(message, deadline); err == nil {
+			_, err = conn.Receive(deadline)
+		}
+		return err
+	}
+	// What an agent runs is part of its turn, and must not take over its row.
+	err = call(wire.Message{Method: wire.MethodCommand, Command: &wire.Command{Verb: wire.Vouch}})
+	if _, refused := errors.AsType[*wire.Refusal](err); !refused {
+		_ = call(wire.Message{Status: r.line})
 	}
 }
