@@ -1,0 +1,173 @@
+package listener
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/relay"
+	"github.com/nodbar/nodbar/listener/state"
+	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+const patience = 30 * time.Second
+
+// app is a listener that a test runs.
+type app struct {
+	*Listener
+	t    testing.TB
+	stop func()
+}
+
+func emptyHome(t testing.TB) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv(home.Variable, "")
+}
+
+func newApp(t testing.TB) *app {
+	emptyHome(t)
+	return startApp(t)
+}
+
+// startApp has resume switched on for Claude Code.
+func startApp(t testing.TB) *app {
+	t.Helper()
+	l, err := Listen(Config{})
+	must(t, err)
+	must(t, l.Apply(state.Settings{Agents: map[string]state.Toggles{"claude": {Resume: true}}, HoldLimit: time.Minute, BriefHold: time.Minute}))
+	ctx, cancel := context.WithCancel(context.Background())
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = l.Serve(ctx) })
+	a := &app{l, t, func() { cancel(); serving.Wait() }}
+	t.Cleanup(a.stop)
+	_, err = wire.Fetch()
+	must(t, err)
+	return a
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// rows is every row as "state title".
+func (a *app) rows() string {
+	var rows []string
+	for _, row := range a.Snapshot().Sessions {
+		rows = append(rows, strings.TrimSpace(string(row.State)+" "+row.Title))
+	}
+	return strings.Join(rows, ", ")
+}
+
+func (a *app) waitRows(want string) {
+	a.t.Helper()
+	defer func() {
+		if a.t.Failed() {
+			a.t.Logf("the rows are %q", a.rows())
+		}
+	}()
+	eventually(a.t, "the rows "+want, func() bool { return a.rows() == want })
+}
+
+func (a *app) waitRequest() wire.Request {
+	a.t.Helper()
+	eventually(a.t, "a request", func() bool { return len(a.Snapshot().Requests) > 0 })
+	return a.Snapshot().Requests[0]
+}
+
+// hook runs one of Claude Code's hooks in this process, and gives its output.
+func hook(event, payload string) string {
+	var out bytes.Buffer
+	relay.Run("claude", event, strings.NewReader(payload), &out, os.Stderr)
+	return out.String()
+}
+
+// peer is a client that speaks in raw lines.
+type peer struct {
+	*net.UnixConn
+	t     testing.TB
+	lines *bufio.Reader
+}
+
+func dial(t testing.TB) *peer {
+	t.Helper()
+	path, err := home.Socket()
+	must(t, err)
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: path, Net: "unix"})
+	must(t, err)
+	t.Cleanup(func() { conn.Close() })
+	must(t, conn.SetDeadline(time.Now().Add(2*patience)))
+	return &peer{conn, t, bufio.NewReader(conn)}
+}
+
+func (p *peer) send(line string) *peer {
+	p.t.Helper()
+	_, err := p.Write([]byte(line + "\n"))
+	must(p.t, err)
+	return p
+}
+
+func (p *peer) reply() (reply wire.Reply) {
+	p.t.Helper()
+	line, err := p.lines.ReadBytes('\n')
+	must(p.t, err)
+	must(p.t, json.Unmarshal(line, &reply))
+	return reply
+}
+
+func (p *peer) wantRefusal(why string) {
+	p.t.Helper()
+	if reply := p.reply(); reply.OK || !strings.Contains(reply.Error, why) {
+		p.t.Errorf("got %+v, want a refusal with %q", reply, why)
+	}
+}
+
+// report is a hook's line, as if this process had run it.
+func report(process proc.ID, event agents.Event) wire.Report {
+	event.SessionID, event.Cwd = "s1", "/src"
+	return wire.Report{Agent: "claude", Key: wire.Key("claude", "s1"), Tick: proc.Tick(), Event: event, Place: wire.Place{Process: process}}
+}
+
+func (p *peer) report(report wire.Report) *peer {
+	line, err := json.Marshal(wire.Message{Method: wire.MethodReport, Report: &report})
+	must(p.t, err)
+	return p.send(string(line))
+}
+
+func asking() agents.Event {
+	request := agents.Request{Kind: agents.Permission, Hold: agents.Beside, Text: "make", Format: agents.Command, Choices: []agents.Choice{agents.Allow, agents.Deny}}
+	return agents.Event{Kind: agents.Ask, Request: &request}
+}
+
+// standIn is a process to be taken for an agent, and the way to kill it.
+func standIn(t testing.TB) (proc.ID, func()) {
+	cmd := exec.Command("sleep", "600")
+	must(t, cmd.Start())
+	kill := sync.OnceFunc(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
+	t.Cleanup(kill)
+	info, err := proc.Get(cmd.Process.Pid)
+	must(t, err)
+	return info.ID, kill
+}
