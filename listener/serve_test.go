@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nodbar/nodbar/listener/wire"
 )
@@ -123,7 +124,8 @@ func FuzzSocket(f *testing.F) {
 	id := a.waitRequest().ID
 	f.Fuzz(func(t *testing.T, line string) {
 		client := dial(t)
-		_, _ = client.Write([]byte(line + "\n{}\n")) // the listener may have closed already
+		_, _ = client.Write([]byte(line + "\n{}\n"))                 // the listener may have closed already
+		must(t, client.SetReadDeadline(time.Now().Add(time.Second))) // a push waits
 		_, _ = client.lines.ReadBytes('\n')
 		client.Close()
 		snapshot, err := wire.Fetch()

@@ -60,30 +60,41 @@ func newer() string { return home.Path("history.jsonl") }
 func older() string { return home.Path("history.1.jsonl") }
 
 // Append adds entries, with their secrets masked. Only the listener calls it.
-func Append(entries []Entry) error {
-	if info, err := os.Stat(newer()); err == nil && info.Size() >= MaxFile {
+func Append(entries []Entry) (err error) {
+	for len(entries) > 0 && err == nil {
+		entries, err = fill(entries)
+	}
+	return err
+}
+
+// fill writes entries until the newer file is full, and gives the rest.
+func fill(entries []Entry) (rest []Entry, err error) {
+	room := MaxFile
+	if info, err := os.Stat(newer()); err == nil && info.Size() < MaxFile {
+		room -= int(info.Size())
+	} else if err == nil {
 		if err := os.Rename(newer(), older()); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	file, err := os.OpenFile(newer(), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
 	var lines bytes.Buffer
 	if torn(file) {
 		lines.WriteByte('\n')
 	}
-	encoder := json.NewEncoder(&lines)
-	for _, entry := range entries {
+	for encoder := json.NewEncoder(&lines); len(entries) > 0 && lines.Len() < room; entries = entries[1:] {
+		entry := entries[0]
 		entry.V, entry.Text, entry.By = version, shell.Mask(entry.Text), shell.Mask(entry.By)
 		if err := encoder.Encode(entry); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	_, err = file.Write(lines.Bytes())
-	return err
+	return entries, err
 }
 
 // torn reports whether a full disk or a crash left the last line unfinished.

@@ -214,3 +214,19 @@ func TestASessionsRequestsAreBounded(t *testing.T) {
 	}
 	a.wantHook(a.hook(asking("make", agents.Beside)), "no opinion")
 }
+
+func TestTheWallClockJumps(t *testing.T) {
+	for _, jump := range []time.Duration{-48 * time.Hour, 48 * time.Hour} {
+		a := newStory(t).start("codex", "one", 10).prompt("go")
+		id := a.ask("make", agents.Hiding)
+		a.now.Wall = a.now.Wall.Add(jump)
+		a.focus(wire.Elsewhere)
+		a.wait(119 * time.Second)
+		a.wantHook(id, "held")
+		a.wait(time.Second)
+		a.wantHook(id, "no opinion")
+		a.stop("done")
+		a.wantRows("finished/success unread")
+		same(t, "the turn's seconds", int(a.row().TurnSeconds), 120)
+	}
+}

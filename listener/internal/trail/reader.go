@@ -50,7 +50,9 @@ func (r *reader) read(each func(agents.Event, time.Duration)) {
 	r.file = info
 	take := func(data []byte) bool {
 		for _, event := range r.Read(data) {
-			if tick := tickOf(event); !first || !event.At.IsZero() && tick >= r.since {
+			// A time still to come was written before the clock was set back.
+			dated := !event.At.IsZero() && time.Until(event.At) < time.Second
+			if tick := tickOf(event); !first || dated && tick >= r.since {
 				event.Tidy()
 				each(event, tick)
 			} else if event.Title.Text != "" || !event.Began.IsZero() {

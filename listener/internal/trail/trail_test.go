@@ -13,7 +13,7 @@ import (
 	"github.com/nodbar/nodbar/listener/proc"
 )
 
-// lines reads a made-up transcript: "title X", "stop X" with no time, and "now X" or "old X" with one.
+// lines reads a made-up transcript: "title X", "stop X" with no time, and "now X", "old X" or "ahead X" with one.
 func lines(path string) agents.Trail {
 	return agents.Trail{Path: path, Read: func(line []byte) []agents.Event {
 		kind, text, _ := strings.Cut(strings.TrimSpace(string(line)), " ")
@@ -25,6 +25,8 @@ func lines(path string) agents.Trail {
 			event.At = time.Now()
 		case "old":
 			event.At = time.Now().Add(-time.Hour)
+		case "ahead":
+			event.At = time.Now().Add(time.Hour)
 		case "stop":
 		default:
 			return nil
@@ -60,7 +62,7 @@ func TestReader(t *testing.T) {
 	r := &reader{Trail: lines(path), since: proc.Tick() - time.Minute}
 	filler := func(size int) string { return strings.Repeat("...............\n", size/16) }
 	for _, step := range []struct{ name, added, want string }{
-		{"first sight", "title first\ntitle middle\n" + filler(2*tail) + "title late\nstop a\nold b\nnow c\n", "first late c"},
+		{"first sight", "title first\ntitle middle\n" + filler(2*tail) + "title late\nstop a\nold b\nahead b\nnow c\n", "first late c"},
 		{"nothing new", "", ""},
 		{"half a line", "stop d\nstop e", "d"},
 		{"its other half", "f\n", "ef"},
