@@ -193,7 +193,9 @@ func (s *Links) Do(ctx context.Context, command wire.Command) (text string, hand
 	switch command.Verb {
 	case wire.Answer, wire.AddRule, wire.RevokeRule:
 	case wire.MarkRead, wire.Rename, wire.Mute, wire.Unmute, wire.Jump, wire.Send:
-		command.Target = s.resolve(command)
+		if session, err := s.listener.Snapshot().Session(command.Target); err == nil {
+			command.Target = session.ID
+		}
 	default:
 		return "", false, nil
 	}
@@ -207,7 +209,10 @@ func (s *Links) Do(ctx context.Context, command wire.Command) (text string, hand
 		return "", false, nil
 	}
 	if command.Verb == wire.Jump {
-		return "", true, s.jump(ctx, l, theirs)
+		if err := s.jump(ctx, l, theirs); err != nil {
+			return "", true, err
+		}
+		return "Went to the session on " + l.host.Name + ".", true, nil
 	}
 	if err := l.offers(command); err != nil {
 		return "", true, err
@@ -228,19 +233,6 @@ func (l *link) offers(command wire.Command) error {
 		return errors.New("that request is too long to be shown here, so only its terminal can approve it")
 	}
 	return nil
-}
-
-// resolve gives the whole id of the session that a command means, or else its target as it is.
-func (s *Links) resolve(command wire.Command) string {
-	snapshot := s.listener.Snapshot()
-	if command.Verb == wire.Jump && command.Target == "" {
-		if i := slices.IndexFunc(snapshot.Sessions, func(v wire.Session) bool { return v.OfflineSince.IsZero() }); i >= 0 && snapshot.Sessions[i].Waits() {
-			return snapshot.Sessions[i].ID
-		}
-	} else if session, err := snapshot.Session(command.Target); err == nil {
-		return session.ID
-	}
-	return command.Target
 }
 
 func (s *Links) owner(id string) (*link, string) {
