@@ -21,8 +21,6 @@ import (
 	"github.com/nodbar/nodbar/prefs/home"
 )
 
-const loginKey = "launchAtLogin"
-
 // click carries out an action, and tells the user if it fails.
 func (u *ui) click(ctx context.Context, a desktop.Action) {
 	if command, ok := action.Command(a); ok {
@@ -173,23 +171,17 @@ func disconnect(name string) error {
 }
 
 func (u *ui) toggle(name string) error {
+	if name == loginKey {
+		return u.loginItem.set(u.store, !u.system.Load().login.On)
+	}
 	key, err := u.store.Key(name)
 	if err != nil {
 		return err
 	}
-	on := key.Value(u.prefs()) == true
-	if name == loginKey {
-		on = u.system.Load().login.On
-	}
-	return u.set(name, strconv.FormatBool(!on))
+	return u.set(name, strconv.FormatBool(key.Value(u.prefs()) != true))
 }
 
 func (u *ui) set(name, value string) error {
-	if name == loginKey {
-		if err := login.Set(value == "true"); err != nil {
-			return err
-		}
-	}
 	if err := u.store.Set(name, value); err != nil {
 		return err
 	}

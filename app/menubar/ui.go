@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,7 +38,8 @@ type ui struct {
 	// reviewing is the request that Review last showed.
 	reviewing atomic.Pointer[string]
 	// changing is held while settings change, so that two quick clicks apply in turn.
-	changing sync.Mutex
+	changing  sync.Mutex
+	loginItem loginItem
 }
 
 // system is what the menu shows from outside nodbar. It takes files to find out.
@@ -130,17 +130,10 @@ func (u *ui) draw(ctx context.Context) {
 
 // watchSystem reads the system when it may have changed, and passes preferences on to it.
 func (u *ui) watchSystem(ctx context.Context) {
+	applied := u.prefs()
 	u.report("login", login.Repair())
 	u.readSystem()
-	applied := u.prefs()
 	u.setShortcut(applied.Shortcut)
-	// The user may have changed the login item in the system's settings, which then wins.
-	if state, err := login.Status(); err == nil && state.Problem == "" && state.On != applied.LaunchAtLogin {
-		if u.store.Set(loginKey, strconv.FormatBool(state.On)) == nil {
-			applied.LaunchAtLogin = state.On
-			u.takePrefs(u.store.Load())
-		}
-	}
 	u.welcome()
 	if applied.ResumeAtStart {
 		go func() {
@@ -158,25 +151,17 @@ func (u *ui) watchSystem(ctx context.Context) {
 			return
 		case <-u.systemStale:
 		case <-u.prefsChanged:
-			p := u.prefs()
-			if p.Shortcut != applied.Shortcut {
-				u.setShortcut(p.Shortcut)
+			if keys := u.prefs().Shortcut; keys != applied.Shortcut {
+				applied.Shortcut = keys
+				u.setShortcut(keys)
 			}
-			if p.LaunchAtLogin != applied.LaunchAtLogin {
-				u.report("login", login.Set(p.LaunchAtLogin))
-			}
-			applied = p
 		}
 		u.readSystem()
 	}
 }
 
 func (u *ui) readSystem() {
-	state, err := login.Status()
-	if err != nil {
-		state.Problem = err.Error()
-	}
-	u.system.Store(&system{agents: setup.Statuses(), login: state, command: login.LinkPath()})
+	u.system.Store(&system{agents: setup.Statuses(), login: u.loginItem.sync(u.app), command: login.LinkPath()})
 	var problems []wire.Problem
 	for _, problem := range u.desktop.Abilities().Problems {
 		problems = append(problems, wire.Problem(problem))

@@ -25,7 +25,12 @@ const notifications = "org.freedesktop.Notifications"
 // StartX starts an X server with a window manager.
 func (s *Session) StartX() {
 	s.t.Helper()
-	number := s.firstLine("Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", fmt.Sprintf("%dx%dx24", width, height))
+	// Left to choose in a network namespace, Xvfb would take over the socket file of a server outside it.
+	display := 1000 + os.Getpid()%30000
+	for exists(fmt.Sprint("/tmp/.X11-unix/X", display)) {
+		display++
+	}
+	number := s.firstLine("Xvfb", fmt.Sprint(":", display), "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", fmt.Sprintf("%dx%dx24", width, height))
 	s.Env = append(s.Env, "DISPLAY=:"+number)
 	s.Spawn("openbox")
 	s.Wait("the window manager", func() bool { return s.command("xdotool", "get_desktop").Run() == nil })
@@ -47,6 +52,11 @@ func (s *Session) StartX() {
  <property name="square-icons" type="bool" value="true"/><property name="icon-size" type="int" value="22"/>
 </property></property></channel>`, panelHeight))
 	s.serve("org.xfce.Xfconf", "xfconfd")
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // StartPanel starts Xfce's panel, with only a tray, at the top left.

@@ -1,0 +1,164 @@
+package menubar
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/state"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// looks runs focus checks on a fake clock, against terminals that answer as they are told.
+type looks struct {
+	*focusChecks
+	mu      sync.Mutex
+	answer  wire.Focus
+	checks  map[string]int
+	told    map[string]wire.Focus
+	release chan struct{} // a terminal of the kind "slow" answers once this is closed
+}
+
+func withLooks(t *testing.T, story func(*testing.T, *looks)) {
+	synctest.Test(t, func(t *testing.T) {
+		l := &looks{answer: wire.Elsewhere, checks: map[string]int{}, told: map[string]wire.Focus{}, release: make(chan struct{})}
+		l.focusChecks = newFocusChecks(func(ctx context.Context, place wire.Place) wire.Focus {
+			l.mu.Lock()
+			l.checks[place.Kind]++
+			answer := l.answer
+			l.mu.Unlock()
+			if place.Kind == "slow" {
+				select {
+				case <-l.release:
+				case <-ctx.Done():
+				}
+			}
+			return answer
+		}, func(in state.Focused) {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			l.told[in.Key] = in.Focus
+		})
+		go l.run(t.Context())
+		story(t, l)
+	})
+}
+
+// over lets time pass, and counts the checks of a kind of terminal since it was last asked.
+func (l *looks) over(d time.Duration, kind string) int {
+	time.Sleep(d)
+	synctest.Wait()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	defer delete(l.checks, kind)
+	return l.checks[kind]
+}
+
+func (l *looks) user(is wire.Focus) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.answer = is
+}
+
+func inTerminal(id, kind string, s wire.State) wire.Session {
+	return wire.Session{ID: id, TerminalID: id, State: s, Unread: s == wire.Finished, Place: wire.Place{ID: id, Kind: kind, Owner: proc.ID{PID: len(kind)}}}
+}
+
+func rows(sessions ...wire.Session) *wire.Snapshot { return &wire.Snapshot{Sessions: sessions} }
+
+func TestNothingIsCheckedWhileNothingWaits(t *testing.T) {
+	withLooks(t, func(t *testing.T, l *looks) {
+		remote := inTerminal("r", "tmux", wire.NeedsInput)
+		remote.Host = "box"
+		l.see(rows(inTerminal("a", "tmux", wire.Running), inTerminal("b", "tmux", wire.Idle), remote))
+		l.screenChanged()
+		if n := l.over(time.Hour, "tmux"); n != 0 {
+			t.Errorf("%d checks", n)
+		}
+	})
+}
+
+func TestChecksOfAnUnreadRowDieAway(t *testing.T) {
+	withLooks(t, func(t *testing.T, l *looks) {
+		row := inTerminal("a", "tmux", wire.Finished)
+		l.see(rows(row))
+		if n := l.over(0, "tmux"); n != 1 || l.told["a"] != wire.Elsewhere {
+			t.Errorf("at once: %d checks, and told %v", n, l.told)
+		}
+		row.Focus = wire.Elsewhere
+		l.see(rows(row))
+		if soon, later := l.over(3*time.Minute, "tmux"), l.over(24*time.Hour, "tmux"); soon != 11 || later != 0 {
+			t.Errorf("%d checks soon, and %d later", soon, later)
+		}
+		l.user(wire.Here)
+		l.screenChanged()
+		if l.over(0, "tmux"); l.told["a"] != wire.Here {
+			t.Errorf("after the screen changed, told %v", l.told)
+		}
+	})
+}
+
+func TestAHiddenPromptIsCheckedOftenOnlyWhileItIsHidden(t *testing.T) {
+	withLooks(t, func(t *testing.T, l *looks) {
+		row := inTerminal("a", "tmux", wire.NeedsInput)
+		row.Focus = wire.Elsewhere
+		l.see(&wire.Snapshot{Sessions: []wire.Session{row}, Requests: []wire.Request{{ID: "r", Session: "a", Hiding: true}}})
+		if n := l.over(10*time.Second, "tmux"); n != 41 {
+			t.Errorf("%d checks in 10 s", n)
+		}
+		l.see(&wire.Snapshot{Sessions: []wire.Session{row}, Requests: []wire.Request{{ID: "r", Session: "a"}}})
+		if n := l.over(time.Hour, "tmux"); n > 12 {
+			t.Errorf("%d checks after the hold", n)
+		}
+	})
+}
+
+func TestLeavingARequestIsNoticedHoweverLate(t *testing.T) {
+	withLooks(t, func(t *testing.T, l *looks) {
+		l.user(wire.Here)
+		l.see(rows(inTerminal("a", "tmux", wire.NeedsInput)))
+		l.over(time.Hour, "tmux")
+		l.user(wire.Elsewhere)
+		if l.over(lookingEvery, "tmux"); l.told["a"] != wire.Elsewhere {
+			t.Errorf("told %v", l.told)
+		}
+	})
+}
+
+func TestASlowTerminalDelaysNoOther(t *testing.T) {
+	withLooks(t, func(t *testing.T, l *looks) {
+		sessions := []wire.Session{inTerminal("quick", "kitty", wire.Finished)}
+		for i := range 50 {
+			sessions = append(sessions, inTerminal(fmt.Sprint(i), "slow", wire.Finished))
+		}
+		l.see(rows(sessions...))
+		if n := l.over(0, "slow"); n != checksPerTerminal || len(l.told) != 1 {
+			t.Errorf("%d slow checks run, and told %v", n, l.told)
+		}
+		close(l.release)
+		if l.over(0, "slow"); len(l.told) != len(sessions) {
+			t.Errorf("told of %d", len(l.told))
+		}
+	})
+}
+
+func TestALookAtAnOlderTurnDoesNotMarkANewOneRead(t *testing.T) {
+	withLooks(t, func(t *testing.T, l *looks) {
+		row := inTerminal("a", "slow", wire.Finished)
+		l.user(wire.Here)
+		l.see(rows(row))
+		l.over(0, "slow")
+		l.user(wire.Elsewhere)
+		row.Finishes++
+		l.see(rows(row))
+		l.over(0, "slow")
+		l.release <- struct{}{}
+		if n := l.over(0, "slow"); n != 1 || len(l.told) != 0 {
+			t.Errorf("%d new checks, and told %v", n, l.told)
+		}
+	})
+}
