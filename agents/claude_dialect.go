@@ -28,12 +28,20 @@ type claudePayload struct {
 	Notice      string          `json:"notification_type"`
 	Message     string          `json:"message"`
 	Reason      string          `json:"reason"`
+	Mode        string          `json:"permission_mode"`
+	Title       string          `json:"session_title"`
+	Suggestions json.RawMessage `json:"permission_suggestions"`
 }
 
 func (d claudeDialect) Decode(hook Hook, payload []byte) (Event, error) {
+	_, event, err := d.decode(hook, payload)
+	return event, err
+}
+
+func (d claudeDialect) decode(hook Hook, payload []byte) (claudePayload, Event, error) {
 	var p claudePayload
 	if err := json.Unmarshal(payload, &p); err != nil {
-		return Event{}, err
+		return p, Event{}, err
 	}
 	event := Event{
 		Kind: hook.Kind, SessionID: p.SessionID, Subagent: p.AgentID, Cwd: p.Cwd, Transcript: p.Transcript,
@@ -54,14 +62,14 @@ func (d claudeDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	case hook.Name == "Interrupt":
 		event.Outcome = Interrupted
 	case hook.Name == "Notification":
-		event.Kind, event.Summary = Waiting, p.Message
-		if p.Notice != "permission_prompt" && p.Notice != "elicitation_dialog" {
-			event.Kind = Note
+		event.Kind = Note
+		if p.Notice == "permission_prompt" || p.Notice == "elicitation_dialog" || p.Notice == "elicitation_url_dialog" {
+			event.Kind, event.Summary = Waiting, p.Message
 		}
 	case hook.Kind == SessionEnd:
 		event.UserExit = p.Reason != "other"
 	}
-	return event, nil
+	return p, event, nil
 }
 
 type claudeReply struct {
@@ -75,7 +83,7 @@ type claudeReply struct {
 
 type claudeEvent struct {
 	Name       string          `json:"hookEventName"`
-	Permission string          `json:"permissionDecision,omitempty"`
+	Permission Choice          `json:"permissionDecision,omitempty"`
 	Reason     string          `json:"permissionDecisionReason,omitempty"`
 	Input      json.RawMessage `json:"updatedInput,omitempty"`
 	Context    string          `json:"additionalContext,omitempty"`
@@ -83,23 +91,32 @@ type claudeEvent struct {
 }
 
 type claudeAnswer struct {
-	Behavior string `json:"behavior"`
-	Message  string `json:"message,omitempty"`
+	Behavior    Choice          `json:"behavior"`
+	Message     string          `json:"message,omitempty"`
+	Interrupt   bool            `json:"interrupt,omitempty"`
+	Input       json.RawMessage `json:"updatedInput,omitempty"`
+	Permissions []claudeUpdate  `json:"updatedPermissions,omitempty"`
 }
 
-func (d claudeDialect) Encode(hook Hook, _ Event, decision Decision) Reply {
+func (claudeDialect) Encode(hook Hook, _ Event, decision Decision) Reply {
+	return replyOf(claudeReplyTo(hook, decision), nil)
+}
+
+func claudeReplyTo(hook Hook, decision Decision) claudeReply {
 	out := claudeReply{SystemMessage: decision.Warning}
 	specific := claudeEvent{Name: hook.Name, Context: decision.Context, Input: decision.Input}
-	switch {
+	switch denied := decision.Choice == Deny; {
 	case decision.Choice == "":
-	case hook.Kind == Ask && decision.Choice == Deny:
-		specific.Decision = &claudeAnswer{Behavior: "deny", Message: decision.Message}
+	case hook.Kind == Ask && denied:
+		specific.Decision = &claudeAnswer{Behavior: Deny, Message: decision.reason()}
 	case hook.Kind == Ask:
-		specific.Decision = &claudeAnswer{Behavior: "allow"}
+		specific.Decision = &claudeAnswer{Behavior: Allow}
+	case hook.Kind == ToolStart && denied:
+		specific.Permission, specific.Reason, specific.Input = Deny, decision.reason(), nil
 	case hook.Kind == ToolStart:
-		specific.Permission, specific.Reason = string(decision.Choice), decision.Message
-	case decision.Choice == Deny:
-		out.Decision, out.Reason = "block", decision.Message
+		specific.Permission, specific.Reason = Allow, decision.Message
+	case denied:
+		out.Decision, out.Reason = "block", decision.reason()
 	}
 	if decision.Halt {
 		out.Continue, out.StopReason = new(false), decision.Message
@@ -107,9 +124,5 @@ func (d claudeDialect) Encode(hook Hook, _ Event, decision Decision) Reply {
 	if specific.Decision != nil || specific.Permission != "" || specific.Context != "" || specific.Input != nil {
 		out.Specific = &specific
 	}
-	if out == (claudeReply{}) {
-		return Reply{}
-	}
-	stdout, _ := json.Marshal(out)
-	return Reply{Stdout: stdout}
+	return out
 }

@@ -78,6 +78,9 @@ type Request struct {
 	Grants string `json:"grants,omitempty"`
 	// Escalated says that the agent asks to leave its sandbox. No rule answers that.
 	Escalated bool `json:"escalated,omitempty"`
+
+	// lasting is what Grants describes, in Claude Code's shape.
+	lasting []claudeUpdate
 }
 
 // Question is one question of a form. Free text is always accepted.

@@ -181,7 +181,9 @@ func TestCodexOutputs(t *testing.T) {
 			u.add(Global(), printing(printed))
 			p := u.payload("codex", c.event, bash("ls"))
 			reply := p.agent.Encode(p.hook, p.event, u.send(p))
-			if diff := cmp.Diff(gjson.Parse(c.want).Value(), gjson.ParseBytes(reply.Stdout).Value()); diff != "" || reply.Unhonoured != nil {
+			// After a tool, this output replaces the result, but Codex goes on.
+			goesOn := c.event == "PostToolUse" && gjson.Get(c.want, "continue").Exists()
+			if diff := cmp.Diff(gjson.Parse(c.want).Value(), gjson.ParseBytes(reply.Stdout).Value()); diff != "" || (reply.Unhonoured != nil) != goesOn {
 				t.Errorf("%s, given %s: unhonoured %q\n%s", c.event, printed, reply.Unhonoured, diff)
 			}
 		}

@@ -1,0 +1,127 @@
+package agents
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// codexTrails tell of API errors, commands' results and titles, which no hook does.
+func codexTrails(session SessionRef) []Trail {
+	return append(lineTrail(session.Transcript, codexLine), Trail{
+		Path: filepath.Join(session.Home, "session_index.jsonl"),
+		Read: func(line []byte) []Event {
+			if gjson.GetBytes(line, "id").Str != session.ID {
+				return nil
+			}
+			return []Event{{Kind: Note, Title: Title{Text: gjson.GetBytes(line, "thread_name").Str, Rank: Generated}}}
+		},
+	})
+}
+
+func codexLine(line []byte) []Event {
+	entry := gjson.GetBytes(line, "payload")
+	var event Event
+	switch entry.Get("type").Str {
+	case "task_complete":
+		event = Event{Kind: Stop, Summary: entry.Get("last_agent_message").Str}
+		if failure := entry.Get("error"); failure.IsObject() {
+			// The message may be the API's whole response.
+			message := failure.Get("message").Str
+			event.Outcome, event.Summary = Failed, cmp.Or(gjson.Get(message, "error.message").Str, message)
+		}
+	case "turn_aborted":
+		if entry.Get("reason").Str != "interrupted" {
+			return nil
+		}
+		event = Event{Kind: Stop, Outcome: Interrupted}
+	case "item_completed":
+		results := map[string]Result{"completed": Passed, "failed": ToolFailed, "declined": Refused}
+		event = Event{Kind: Note, Tool: &Tool{CallID: entry.Get("item.id").Str, Result: results[entry.Get("item.status").Str]}}
+		if event.Tool.Result == Unknown {
+			return nil
+		}
+	case "function_call_output", "custom_tool_call_output":
+		// A command that outlasts its first wait has an output too, so it was approved.
+		event = Event{Kind: Note, Tool: &Tool{CallID: entry.Get("call_id").Str}}
+	default:
+		return nil
+	}
+	if event.Tool != nil && event.Tool.CallID == "" {
+		return nil
+	}
+	event.At = lineTime(line)
+	return []Event{event}
+}
+
+// codexTurn is what the rollout says of the turn that is running.
+type codexTurn struct {
+	known    bool
+	cwd      string
+	planning bool
+	reviewed bool // Codex's automatic reviewer answers its requests
+	calls    []codexCall
+}
+
+// codexCall is what the model asked for, of which a hook is told only the command.
+type codexCall struct {
+	Command     string          `json:"cmd"`
+	Shell       string          `json:"shell"`
+	Sandbox     string          `json:"sandbox_permissions"`
+	Permissions json.RawMessage `json:"additional_permissions"`
+}
+
+// readCodexTurn reads back to the turn's settings, and gathers on the way the
+// open calls of one command. It gives up after 16 MiB.
+func readCodexTurn(rollout, command string) (turn codexTurn) {
+	for _, size := range []int64{128 << 10, 2 << 20, 16 << 20} {
+		data := endOf(rollout, size)
+		if turn = codexTurnIn(data, command); turn.known || int64(len(data)) < size {
+			break
+		}
+	}
+	return turn
+}
+
+func codexTurnIn(data []byte, command string) (turn codexTurn) {
+	ended := map[string]bool{}
+	for len(data) > 0 {
+		start := bytes.LastIndexByte(data[:len(data)-1], '\n') + 1
+		line := data[start:]
+		data = data[:start]
+		// A line's types come first, and what follows may be long.
+		head := line[:min(len(line), 512)]
+		if !bytes.HasPrefix(head, []byte(`{"timestamp"`)) {
+			continue
+		}
+		switch kind := gjson.GetBytes(head, "payload.type").Str; {
+		case gjson.GetBytes(head, "type").Str == "turn_context":
+			return turn.with(gjson.GetBytes(line, "payload"))
+		case kind == "thread_settings_applied":
+			turn = turn.with(gjson.GetBytes(line, "payload.thread_settings"))
+		case kind == "function_call_output":
+			ended[gjson.GetBytes(head, "payload.call_id").Str] = true
+		case kind == "function_call" && command != "":
+			entry := gjson.GetBytes(line, "payload")
+			var call codexCall
+			if !ended[entry.Get("call_id").Str] && json.Unmarshal([]byte(entry.Get("arguments").Str), &call) == nil && call.Command == command {
+				turn.calls = append(turn.calls, call)
+			}
+		}
+	}
+	return turn
+}
+
+// with takes settings, unless newer ones were found.
+func (t codexTurn) with(settings gjson.Result) codexTurn {
+	if !t.known {
+		t.known, t.cwd = true, settings.Get("cwd").Str
+		t.planning = strings.EqualFold(settings.Get("collaboration_mode.mode").Str, "plan")
+		t.reviewed = cmp.Or(settings.Get("approvals_reviewer").Str, "user") != "user"
+	}
+	return t
+}
