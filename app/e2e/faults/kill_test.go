@@ -1,0 +1,156 @@
+//go:build e2e
+
+package faults
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// TestFiveHundredKills kills the app at random points while hooks run and
+// requests are answered. Setup and preference writes are killed at random too.
+func TestFiveHundredKills(t *testing.T) {
+	m := newMachine(t, t.TempDir())
+	m.ok("setup", "claude")
+	connected := m.settings()
+	m.ok("prefs", "set", "agents.claude.resume", "true")
+
+	var (
+		over                                 atomic.Bool
+		workers                              sync.WaitGroup
+		allowed                              sync.Map // each command that the user tried to allow
+		hooks, approvals, silences, cutShort atomic.Int64
+	)
+	work := func(seed uint64, step func(n int, random *rand.Rand)) {
+		workers.Go(func() {
+			for n, random := 0, rand.New(rand.NewPCG(seed, 0)); !over.Load() && !t.Failed(); n++ {
+				step(n, random)
+				time.Sleep(10 * time.Millisecond)
+			}
+		})
+	}
+	// killedAtRandom learns how long the command takes here, so that about half its runs are cut short.
+	killedAtRandom := func(limit *time.Duration, random *rand.Rand, args ...string) {
+		out, err := m.nodbar(time.Duration(random.Int64N(int64(*limit)))+time.Millisecond, args...)
+		switch {
+		case err == nil:
+			*limit = max(*limit*9/10, time.Millisecond)
+		case strings.Contains(out, "nodbar: "):
+			t.Errorf("nodbar %s: %s", strings.Join(args, " "), out)
+		default:
+			*limit = *limit * 11 / 10
+			cutShort.Add(1)
+		}
+	}
+	work(1, func(n int, _ *rand.Rand) {
+		event := []string{"UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"}[n%5]
+		if hooks.Add(1); m.hook(fmt.Sprint("busy-", n/5), event, "ls") != "" {
+			t.Errorf("the %s hook had an opinion", event)
+		}
+	})
+	for seed, kind := range []string{"wanted", "unwanted"} {
+		work(uint64(seed), func(n int, _ *rand.Rand) {
+			command := fmt.Sprint(kind, n)
+			told := m.hook(kind, "PermissionRequest", command)
+			if _, asked := allowed.Load(command); told == "" {
+				silences.Add(1)
+			} else if approvals.Add(1); !asked || !strings.Contains(told, `"allow"`) {
+				t.Errorf("%s got %s", command, told)
+			}
+			m.hook(kind, "Stop", "")
+			hooks.Add(2)
+		})
+	}
+	var stale []string
+	work(4, func(_ int, random *rand.Rand) {
+		snapshot, _ := m.status()
+		for _, request := range snapshot.Requests {
+			if request.Answerable && strings.HasPrefix(request.Text, "wanted") {
+				allowed.Store(request.Text, true)
+				if _, err := m.nodbar(patience, "allow", request.ID); err == nil {
+					stale = append(stale, request.ID)
+				}
+			}
+		}
+		if len(stale) > 0 && random.IntN(10) == 0 {
+			if out, err := m.nodbar(patience, "allow", stale[random.IntN(len(stale))]); err == nil {
+				t.Errorf("a request was answered twice: %s", out)
+			}
+		}
+	})
+	setupLimit, prefsLimit := 100*time.Millisecond, 100*time.Millisecond
+	work(5, func(n int, random *rand.Rand) {
+		killedAtRandom(&setupLimit, random, []string{"setup", "claude", "--remove"}[:2+n%2]...)
+		if got := m.settings(); got != usersSettings && got != connected {
+			t.Errorf("the user's config is now:\n%s", got)
+		}
+	})
+	work(6, func(n int, random *rand.Rand) {
+		killedAtRandom(&prefsLimit, random, "prefs", "set", "alerts.minTurnSeconds", fmt.Sprint(n%100))
+	})
+
+	random, files := rand.New(rand.NewPCG(7, 0)), 0
+	for kills := 0; kills < 500 && !t.Failed(); kills++ {
+		_, kill := m.serve()
+		if kills%2 == 0 { // the others may die while they start
+			m.wait("the app", func(wire.Snapshot) bool { return true })
+		}
+		time.Sleep(time.Duration(random.Int64N(int64(150 * time.Millisecond))))
+		kill()
+		files += m.checkFiles()
+	}
+	over.Store(true)
+	workers.Wait()
+	t.Logf("%d hooks, %d approvals, %d requests with no opinion, %d commands cut short, %d files read back",
+		hooks.Load(), approvals.Load(), silences.Load(), cutShort.Load(), files)
+	if min(approvals.Load(), silences.Load(), cutShort.Load()) < 10 || files < 1500 {
+		t.Error("too little happened for this to prove anything")
+	}
+
+	_, kill := m.serve()
+	defer kill()
+	m.approves()
+	if snapshot, _ := m.status(); len(snapshot.Problems) > 0 {
+		t.Errorf("the app has problems: %+v", snapshot.Problems)
+	}
+	if m.ok("setup", "claude", "--remove"); m.settings() != usersSettings {
+		t.Errorf("after removal, the user's config is:\n%s", m.settings())
+	}
+	if got := m.ok("prefs", "get", "agents.claude.resume"); got != "true\n" {
+		t.Errorf("a preference that was never written again is %q", got)
+	}
+}
+
+func TestAFrozenAppCatchesUp(t *testing.T) {
+	m := newMachine(t, t.TempDir())
+	app, kill := m.serve()
+	defer kill()
+	m.hook("a", "UserPromptSubmit", "")
+	m.waitState(wire.Running)
+	m.ok("rules", "add", "--project", "/src", "--command", "make")
+	m.must(app.Signal(syscall.SIGSTOP))
+	for n := range 12 {
+		m.hook("a", "PreToolUse", fmt.Sprint("step", n))
+	}
+	if told := m.hook("a", "PermissionRequest", "make"); told != "" {
+		t.Errorf("the agent was told %s", told)
+	}
+	m.must(app.Signal(syscall.SIGCONT))
+	if requests := m.waitState(wire.NeedsInput).Requests; len(requests) != 1 || requests[0].Answerable {
+		t.Errorf("the requests are %+v", requests)
+	}
+	m.hook("a", "Stop", "")
+	m.waitState(wire.Finished)
+	m.ok("read")
+	if history := m.ok("history"); strings.Count(history, "Bash: step") != 12 || strings.Contains(history, "by rule") {
+		t.Errorf("the history is:\n%s", history)
+	}
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+const pythonHook = `import json, socket, sys
+event = json.load(sys.stdin)
+app = socket.socket(socket.AF_UNIX)
+app.connect(sys.argv[1])
+app.sendall(json.dumps({"terminalId": "python", "event": "running", "toolDetail": event["tool_name"]}).encode() + b"\n")
+`
+
+func hookTime(b *bench) {
+	plain, busy := b.startApp(), b.startApp()
+	for i := range 20 {
+		event := []string{"PreToolUse", "PostToolUse", "Stop", "UserPromptSubmit"}[i%4]
+		add := busy.command(filepath.Join(b.dir, "nodbar"), "hooks", "*", "add", event, "--global", "--id", fmt.Sprint("hook-", i),
+			"--handler", "command", "--target", "exit 2")
+		if i%4 < 2 {
+			add.Args = append(add.Args, "--matcher", "Edit|Read")
+		}
+		check(add.Run())
+	}
+	// The interpreter itself, since a version manager's wrapper would flatter nodbar.
+	python := strings.TrimSpace(string(must(exec.Command("python3", "-c", "import sys; print(sys.executable)").Output())))
+	script := filepath.Join(b.dir, "hook.py")
+	check(os.WriteFile(script, []byte(pythonHook), 0o600))
+	payload := plain.payload("a", "PreToolUse", "go test ./...")
+	times := medians(500,
+		func() time.Duration { return plain.hook("a", "PreToolUse", "go test ./...") },
+		func() time.Duration { return busy.hook("a", "PreToolUse", "go test ./...") },
+		func() time.Duration { return plain.timed(payload, filepath.Join(b.dir, "minimal"), plain.socket()) },
+		func() time.Duration { return plain.timed(payload, python, script, plain.socket()) },
+	)
+	plain.wantRows(3)
+	busy.wantRows(1)
+	b.ratioRow("Status hook, whole process, median", times[0], "minimal Go", times[2], 1.5)
+	faster := float64(times[3]) / float64(times[0])
+	b.row("The same", fmt.Sprintf("%s (%.1f× faster)", ms(times[0]), faster), ms(times[3])+", minimal Python", "at least 6× faster", faster >= 6)
+	b.ratioRow("With 20 handlers that don't match", times[1], "no handlers", times[0], 1.1)
+}
+
+func frozenApp(b *bench) {
+	a := b.startApp()
+	awake := a.hook("a", "PreToolUse", "make")
+	check(a.process.Signal(syscall.SIGSTOP))
+	var longest time.Duration
+	for range 20 {
+		longest = max(longest, a.hook("a", "PreToolUse", "make"), a.hook("a", "PermissionRequest", "make"))
+	}
+	b.row("Hook with the app frozen, longest of 40", ms(longest), ms(awake)+", app awake", "at most 200 ms", longest <= 200*time.Millisecond)
+}
+
+// latency runs from before the hook's process starts until a client of the
+// socket has a whole snapshot with its event.
+func latency(b *bench) {
+	const rounds = 1000
+	measure := func(others int) func(n int) time.Duration {
+		a := b.startApp()
+		a.startSessions(others)
+		conn, lines := a.send(wire.Message{Method: wire.MethodWatch})
+		b.cleanUps = append(b.cleanUps, func() { conn.Close() })
+		return func(n int) time.Duration {
+			time.Sleep(20 * time.Millisecond)
+			mark, seen := fmt.Sprintf("echo %d.", n), make(chan time.Time)
+			go func() {
+				for line, err := lines.ReadBytes('\n'); err == nil && !bytes.Contains(line, []byte(mark)); {
+					line, err = lines.ReadBytes('\n')
+				}
+				seen <- time.Now()
+			}()
+			began := time.Now()
+			a.hook("a", "PreToolUse", mark)
+			took := (<-seen).Sub(began)
+			if n == rounds-1 {
+				a.wantRows(others + 1)
+			}
+			return took
+		}
+	}
+	one, many := measure(0), measure(199)
+	var withOne, withMany []time.Duration
+	for n := range rounds {
+		withOne, withMany = append(withOne, one(n)), append(withMany, many(n))
+	}
+	b.ratioRow("Hook start to new snapshot, 200 sessions, p99", percentile(withMany, 99), "median with one", percentile(withOne, 50), 3)
+}
+
+func largeTranscript(b *bench) {
+	line := `{"type":"assistant","timestamp":"2026-01-01T00:00:00Z","message":{"content":[{"type":"text","text":"` + strings.Repeat("word ", 180) + `"}]}}` + "\n"
+	megabyte := []byte(strings.Repeat(line, 1e6/len(line)+1))
+	session := func(megabytes int) (*app, func() time.Duration) {
+		a := b.startApp()
+		file := must(os.Create(a.transcript("a")))
+		b.cleanUps = append(b.cleanUps, func() { file.Close(); os.Remove(file.Name()) })
+		for range megabytes {
+			must(file.Write(megabyte))
+		}
+		check(file.Sync())
+		return a, func() time.Duration {
+			must(file.WriteString(line))
+			return a.hook("a", "UserPromptSubmit", "") + a.hook("a", "Stop", "")
+		}
+	}
+	small, smallTurn := session(1)
+	large, largeTurn := session(1000)
+	times := medians(200, smallTurn, largeTurn)
+	b.ratioRow("1 GB transcript: a turn's two hooks, median", times[1], "1 MB", times[0], 1.2)
+	peak, base := large.usage().peak, small.usage().peak
+	ratio := float64(peak) / float64(base)
+	b.row("1 GB transcript: the app's peak memory", fmt.Sprintf("%s (%.2f×)", mb(peak), ratio), mb(base)+", 1 MB", "at most 1.2×", ratio <= 1.2)
+}

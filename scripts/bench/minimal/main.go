@@ -1,0 +1,17 @@
+// Minimal is the least that a Go hook could do: write one line to the socket named by its argument.
+package main
+
+import (
+	"net"
+	"os"
+)
+
+func main() {
+	conn, err := net.Dial("unix", os.Args[1])
+	if err == nil {
+		_, err = conn.Write([]byte(`{"terminalId":"minimal","event":"running"}` + "\n"))
+	}
+	if err != nil {
+		os.Exit(1)
+	}
+}
