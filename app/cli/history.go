@@ -129,7 +129,7 @@ func awaitHistory(changes *fsnotify.Watcher) {
 			if !strings.HasPrefix(filepath.Base(event.Name), "history") {
 				continue
 			}
-		case <-changes.Errors: // events were lost
+		case <-changes.Errors: //nolint:errcheck // events were lost, so it is read again
 		case <-settled:
 			return
 		}

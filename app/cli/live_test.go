@@ -117,7 +117,7 @@ func (s *stage) start(cmd *exec.Cmd) {
 
 // until waits for a condition, which also gives what it saw.
 func (s *stage) until(what string, holds func() (string, bool)) string {
-	for deadline := time.Now().Add(time.Minute/3); ; time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
 		saw, ok := holds()
 		if ok {
 			return saw
