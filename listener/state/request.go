@@ -198,6 +198,12 @@ func (r *Request) isFor(subagent, key, callID string) bool {
 // settleBy ends the requests that an event shows to be over.
 func (s *State) settleBy(session *Session, event heard) {
 	s.confirmBy(session, event)
+	// A status file may stamp its wait just before the hook that tells of the request.
+	if event.Kind == agents.Waiting && event.traced {
+		for _, r := range session.Requests {
+			r.shown, session.Turn.traced = true, agents.Waiting
+		}
+	}
 	found := false
 	over := func(r *Request) bool {
 		ownTurn := r.Subagent == event.Subagent
@@ -208,8 +214,8 @@ func (s *State) settleBy(session *Session, event heard) {
 		case agents.ToolStart:
 			promptUp := session.Turn.traced == agents.Waiting
 			return ownTurn && event.tick > r.Tick+parallel && !promptUp && !(r.held && r.hiding())
-		case agents.Waiting:
-			r.shown = r.shown || event.traced
+		case agents.Idle:
+			return ownTurn && event.Subagent != ""
 		case agents.Working, agents.ToolEnd, agents.Note:
 			if event.Tool == nil {
 				return event.Kind == agents.Working && (r.shown || !r.held && session.Turn.traced != agents.Working) && !(r.held && r.hiding())

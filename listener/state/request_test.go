@@ -230,3 +230,26 @@ func TestTheWallClockJumps(t *testing.T) {
 		same(t, "the turn's seconds", int(a.row().TurnSeconds), 120)
 	}
 }
+
+func TestAWaitStampedBeforeItsRequestStillCounts(t *testing.T) {
+	a := newStory(t).start("claude", "s", 10).prompt("Build it")
+	a.trace(agents.Event{Kind: agents.Working})
+	id := a.ask("make", agents.Beside)
+	a.apply(Traced{Key: a.key(), Event: agents.Event{Kind: agents.Waiting}, Tick: a.now.Tick - time.Millisecond})
+	a.wantHook(id, "held")
+	a.trace(agents.Event{Kind: agents.Working})
+	a.wantHook(id, "no opinion")
+	a.wantRows("running")
+}
+
+func TestASubagentsEndSettlesOnlyItsOwnRequest(t *testing.T) {
+	a := newStory(t).start("claude", "s", 10).prompt("Build it")
+	var ids []string
+	for _, subagent := range []string{"one", "two"} {
+		event := asking("make", agents.NoHold)
+		event.Subagent = subagent
+		ids = append(ids, a.hook(event))
+	}
+	a.hook(agents.Event{Kind: agents.Idle, Subagent: "one"})
+	a.wantRequests(ids[1])
+}
