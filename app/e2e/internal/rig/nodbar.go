@@ -28,6 +28,9 @@ type Session struct {
 	Title, Cwd, ToolDetail, Summary  string
 	Since                            time.Time
 	Host                             string
+	Unread, Background               bool
+	Finishes                         int
+	Place                            struct{ TTY string }
 }
 
 // Request is something that an agent waits for.
@@ -37,6 +40,8 @@ type Request struct {
 	Questions            []json.RawMessage
 	Choices              []string
 	Answerable           bool
+	Text, Grants         string
+	Escalated            bool
 }
 
 // App is a running nodbar.

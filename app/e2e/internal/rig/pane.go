@@ -113,3 +113,15 @@ func (p *Pane) Close() {
 	p.w.T.Helper()
 	p.w.Tmux("kill-pane", "-t", p.ID)
 }
+
+// Visit brings the user to the pane: a tmux client attaches and shows it. The
+// client's terminal is a pane of a second server. leave detaches it.
+func (p *Pane) Visit() (leave func()) {
+	w := p.w
+	w.T.Helper()
+	w.Tmux("select-window", "-t", p.ID)
+	w.Run("tmux", "-u", "-f", "/dev/null", "-S", w.TmuxSocket()+"-outer", "new-session", "-d", "-x", "140", "-y", "51",
+		"env", "-u", "TMUX", "-u", "TMUX_PANE", "tmux", "-S", w.TmuxSocket(), "attach", "-t", "main")
+	w.Wait("a client to attach", func() bool { return w.Tmux("list-clients") != "" })
+	return func() { w.Tmux("detach-client", "-s", "main") }
+}

@@ -190,3 +190,18 @@ func (w *World) WaitModel(role model.Role, text string) {
 	w.T.Helper()
 	w.Wait("the model to be sent "+text, func() bool { return w.Model.Saw(role, text) })
 }
+
+// Step runs one part of a story as a subtest. A failed step ends the story,
+// since each starts from where the last left off.
+func (w *World) Step(name string, step func()) {
+	story := w.T.(*testing.T)
+	story.Helper()
+	passed := story.Run(name, func(t *testing.T) {
+		w.T = t
+		defer func() { w.T = story }()
+		step()
+	})
+	if !passed {
+		story.FailNow()
+	}
+}
