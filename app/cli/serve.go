@@ -19,6 +19,12 @@ type serveCommand struct {
 	Headless bool `help:"Run the listener alone, with no menu or notifications."`
 }
 
+func (serveCommand) Help() string {
+	return `Examples:
+  nodbar
+  nodbar serve --headless`
+}
+
 func (cmd *serveCommand) Run(c *console) error {
 	ctx, stop := signal.NotifyContext(c.ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()

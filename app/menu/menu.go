@@ -107,7 +107,7 @@ func problems(in Input) (items []desktop.Item) {
 	list := slices.Clone(in.Snapshot.Problems)
 	for _, status := range in.Agents {
 		if status.Connected && status.Problem != "" {
-			list = append(list, wire.Problem{Text: status.Agent.Label + ": " + status.Problem, Remedy: status.Remedy})
+			list = append(list, wire.Problem{Text: phrase.About(status.Agent, status.Problem), Remedy: status.Remedy})
 		}
 	}
 	if in.Login.Problem != "" {

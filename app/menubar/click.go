@@ -153,7 +153,7 @@ func (u *ui) connect(ctx context.Context, names []string) error {
 		}
 		connected = append(connected, agent)
 		for _, note := range result.Notes {
-			notes = append(notes, agent.Label+": "+note)
+			notes = append(notes, phrase.About(agent, note))
 		}
 	}
 	if len(connected) > 0 {

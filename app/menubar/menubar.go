@@ -39,6 +39,9 @@ type app struct {
 
 	mu    sync.Mutex
 	sinks []alerts.Sink
+
+	reporting sync.Mutex
+	problems  map[string][]wire.Problem // by source
 }
 
 // Run serves until the context ends or the user quits. With a desktop, call it
@@ -47,7 +50,7 @@ type app struct {
 func Run(ctx context.Context, d desktop.Desktop, log io.Writer) error {
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()
-	a := &app{log: log, quit: quit, alertsStale: make(chan struct{}, 1)}
+	a := &app{log: log, quit: quit, alertsStale: make(chan struct{}, 1), problems: map[string][]wire.Problem{}}
 	var err error
 	if a.store, err = prefs.Open(agents.Names()); err != nil {
 		return err
@@ -129,7 +132,13 @@ func (a *app) report(source string, err error) {
 }
 
 func (a *app) setProblems(source string, list []wire.Problem) {
-	known := a.listener.Snapshot().Problems
+	a.reporting.Lock()
+	defer a.reporting.Unlock()
+	known := a.problems[source]
+	if slices.Equal(known, list) {
+		return
+	}
+	a.problems[source] = list
 	_ = a.listener.Apply(state.Problems{Source: source, List: list}) // Problems are never refused.
 	for _, problem := range list {
 		if slices.Contains(known, problem) {

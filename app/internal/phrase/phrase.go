@@ -57,6 +57,14 @@ func Agents(list []*agents.Agent) (text string) {
 	return text
 }
 
+// About puts an agent's name before a remark, unless it starts with it.
+func About(agent *agents.Agent, remark string) string {
+	if strings.HasPrefix(remark, agent.Label) {
+		return remark
+	}
+	return agent.Label + ": " + remark
+}
+
 // Folder is a folder's own name, with the host if it is another machine's.
 func Folder(dir, host string) string {
 	if dir != "" {

@@ -34,6 +34,10 @@ func (s *Session) StartX() {
 	s.Env = append(s.Env, "DISPLAY=:"+number)
 	s.Spawn("openbox")
 	s.Wait("the window manager", func() bool { return s.command("xdotool", "get_desktop").Run() == nil })
+	if os.Getenv("NODBAR_SHOTS") != "" {
+		// It exits with 1 even when it has painted the background.
+		_ = s.command("display", "-size", fmt.Sprintf("%dx%d", width, height), "-window", "root", "gradient:#3d5a80-#98b6d9").Run()
+	}
 	s.write(".config/gtk-3.0/settings.ini", "[Settings]\ngtk-font-name=Inter 10\ngtk-enable-animations=0\ngtk-menu-images=1\n"+
 		"gtk-application-prefer-dark-theme=1\ngtk-xft-antialias=1\ngtk-xft-rgba=none\ngtk-xft-hintstyle=hintslight\n")
 	s.write(".config/gtk-3.0/gtk.css", fmt.Sprintf("menu { padding: %dpx 0; margin: 0; border: 0 } menu separator { min-height: 1px; margin: %dpx 0 }",
