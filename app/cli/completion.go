@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"embed"
 	"fmt"
 	"slices"
@@ -219,16 +220,9 @@ func valuesOf(node *kong.Node, value *kong.Value) (found []candidate) {
 
 // liveIDs gives up soon, so that a stuck app does not hang the shell.
 func liveIDs(kind string) (found []candidate) {
-	conn, err := wire.Dial()
-	if err != nil {
-		return nil
-	}
-	defer conn.Close()
-	deadline := time.Now().Add(2 * time.Second)
-	if conn.Send(wire.Message{Method: wire.MethodStatus}, deadline) != nil {
-		return nil
-	}
-	reply, err := conn.Receive(deadline)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	reply, err := callUntil(ctx, wire.Message{Method: wire.MethodStatus})
 	if err != nil || reply.Snapshot == nil {
 		return nil
 	}

@@ -25,7 +25,7 @@ import (
 // TestLive runs testdata/live/*.txtar against a real app, through real hooks.
 // Only the agent is a stand-in. The scripts have these commands:
 //
-//	app start|stop|freeze        `nodbar serve --headless`
+//	app start|stop|freeze|thaw   `nodbar serve --headless`
 //	hook SESSION EVENT [FILE]    the session's agent runs a hook; the file has the payload's own fields
 //	ask SESSION VAR FILE         it asks for permission, and waits; $VAR is the request's id
 //	ask SESSION VAR -c COMMAND   the same for a shell command
@@ -150,8 +150,10 @@ func (s *stage) app(args []string) {
 		s.Check(s.server.Wait())
 	case "freeze":
 		s.Check(s.server.Process.Signal(syscall.SIGSTOP))
+	case "thaw":
+		s.Check(s.server.Process.Signal(syscall.SIGCONT))
 	default:
-		s.Fatalf("usage: app start|stop|freeze")
+		s.Fatalf("usage: app start|stop|freeze|thaw")
 	}
 }
 
@@ -174,12 +176,14 @@ func (s *stage) spawn(session, command string) string {
 	return out
 }
 
-func (s *stage) output(file string) {
-	fmt.Fprint(s.Stdout(), s.until("the agent's command to end", func() (string, bool) {
+func (s *stage) wait(file string) string {
+	return s.until("the agent's command to end", func() (string, bool) {
 		out, err := os.ReadFile(file)
 		return string(out), err == nil
-	}))
+	})
 }
+
+func (s *stage) output(file string) { fmt.Fprint(s.Stdout(), s.wait(file)) }
 
 func (s *stage) agent(args []string) { s.output(s.spawn(args[0], args[1])) }
 
@@ -199,7 +203,14 @@ func (s *stage) spawnHook(session, event string, args []string) string {
 	return s.spawn(session, fmt.Sprintf("nodbar hooks claude handle %s <'%s'", event, file))
 }
 
-func (s *stage) hook(args []string) { s.output(s.spawnHook(args[0], args[1], args[2:])) }
+func (s *stage) hook(args []string) {
+	if args[1] != "PermissionRequest" {
+		s.output(s.spawnHook(args[0], args[1], args[2:]))
+		return
+	}
+	_, _, said := s.request(args[0], args[2:])
+	fmt.Fprint(s.Stdout(), said)
+}
 
 func (s *stage) requests() (list []wire.Request) {
 	out, err := s.command("nodbar", "status", "--json").Output()
@@ -209,22 +220,40 @@ func (s *stage) requests() (list []wire.Request) {
 	return snapshot.Requests
 }
 
-// ask fails if the request is answered at once, as by a rule.
-func (s *stage) ask(args []string) {
-	before := s.requests()
-	file := s.spawnHook(args[0], "PermissionRequest", args[2:])
-	s.replies[args[1]] = file
-	s.Setenv(args[1], s.until("a new request", func() (string, bool) {
-		if out, err := os.ReadFile(file); err == nil {
-			s.Fatalf("the hook did not wait; it said: %s", out)
-		}
-		for _, r := range s.requests() {
-			if r.Answerable && !slices.ContainsFunc(before, func(old wire.Request) bool { return old.ID == r.ID }) {
-				return r.ID, true
+// request gives the id of a request that waits, or else what its hook said at once.
+// On a busy machine a hook may give up on the app; that request is ended and made again.
+func (s *stage) request(session string, payload []string) (id, file, said string) {
+	for range 10 {
+		before := s.requests()
+		file = s.spawnHook(session, "PermissionRequest", payload)
+		s.until("a new request", func() (string, bool) {
+			for _, r := range s.requests() {
+				if r.Answerable && !slices.ContainsFunc(before, func(old wire.Request) bool { return old.ID == r.ID }) {
+					id = r.ID
+				}
 			}
+			out, err := os.ReadFile(file)
+			if said = string(out); err == nil {
+				id = ""
+			}
+			return said, id != "" || err == nil
+		})
+		if id != "" || said != "" {
+			return id, file, said
 		}
-		return "", false
-	}))
+		s.wait(s.spawnHook(session, "PostToolUse", payload))
+	}
+	s.Fatalf("the hook never waited")
+	return "", "", ""
+}
+
+func (s *stage) ask(args []string) {
+	id, file, said := s.request(args[0], args[2:])
+	if id == "" {
+		s.Fatalf("the hook did not wait; it said: %s", said)
+	}
+	s.replies[args[1]] = file
+	s.Setenv(args[1], id)
 }
 
 func (s *stage) reply(args []string) { s.output(s.replies[args[0]]) }

@@ -9,7 +9,6 @@ import (
 	"unicode/utf16"
 
 	"github.com/nodbar/nodbar/app/internal/styled"
-	"github.com/nodbar/nodbar/listener/wire"
 )
 
 // print writes lines, with their styles where those are wanted.
@@ -42,14 +41,4 @@ func (c *console) printJSON(value any) error {
 	}
 	_, err := io.WriteString(c.out, out.String())
 	return err
-}
-
-// do has the app carry out a command, and prints what the app says of it.
-func (c *console) do(command wire.Command) error {
-	command.By = "the command line"
-	text, err := wire.Do(command)
-	if err != nil {
-		return err
-	}
-	return c.print(styled.Lines(styled.Plain, text)...)
 }

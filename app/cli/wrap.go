@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -55,12 +56,15 @@ func (cmd *wrapCommand) Run(*console) error {
 	}
 	go forward(signals, child.Process)
 	row, began := newWrapRow(cmd.Title, argv), time.Now()
-	row.start()
+	stopReporting := row.start()
 	if err := child.Wait(); child.ProcessState == nil {
 		return fmt.Errorf("waiting for %s: %w", argv[0], err)
 	}
 	status := child.ProcessState.Sys().(syscall.WaitStatus)
-	row.finish(status, time.Since(began))
+	took := time.Since(began)
+	if refused := stopReporting(); !refused {
+		row.finish(status, took)
+	}
 	if s := status.Signal(); status.Signaled() && slices.Contains([]syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL}, s) {
 		// A shell ends its loop or script only if the command died of the interrupt.
 		// Of any other signal, Go would print a stack trace.
@@ -110,6 +114,9 @@ func shellStatus(status syscall.WaitStatus) int {
 	return status.ExitStatus()
 }
 
+// wrapPatience is how long a stuck app can delay each step of the report, once the command has ended.
+const wrapPatience = 500 * time.Millisecond
+
 // wrapRow reports a wrapped command. A row goes when its process does, so it is
 // this process's while the command runs, and then the terminal's shell's.
 type wrapRow struct {
@@ -140,9 +147,26 @@ func newWrapRow(title string, argv []string) wrapRow {
 	return row
 }
 
-func (r wrapRow) start() {
+// start reports in the background, once the app answers: a stuck app that read
+// the line after this process had gone would show it running for hours.
+func (r wrapRow) start() (stop func() (refused bool)) {
 	r.line.Event, r.line.PID = wire.Running, os.Getpid()
-	r.send()
+	ctx, cancel := context.WithCancel(context.Background())
+	refused := make(chan bool, 1)
+	go func() {
+		// What an agent runs is part of its turn, and must not take over its row.
+		_, err := callUntil(ctx, wire.Message{Method: wire.MethodCommand, Command: &wire.Command{Verb: wire.Vouch}})
+		if err == nil {
+			r.send(ctx)
+		}
+		_, refusal := errors.AsType[*wire.Refusal](err)
+		refused <- refusal && !errors.Is(err, wire.ErrDown)
+	}()
+	return func() bool {
+		defer time.AfterFunc(wrapPatience, cancel).Stop()
+		defer cancel()
+		return <-refused
+	}
 }
 
 func (r wrapRow) finish(status syscall.WaitStatus, took time.Duration) {
@@ -162,29 +186,15 @@ func (r wrapRow) finish(status syscall.WaitStatus, took time.Duration) {
 		// The running row ends with this process. One with no process stays until it expires.
 		r.line.TerminalID = "ended:" + wire.Key(r.line.Cwd, r.line.Title)
 	}
-	r.send()
+	ctx, cancel := context.WithTimeout(context.Background(), wrapPatience)
+	defer cancel()
+	r.send(ctx)
 }
 
 // send gives up silently: the command matters more than its row.
-func (r wrapRow) send() {
-	if off := os.Getenv(relay.DisableVariable); off != "" && off != "0" {
-		return
-	}
-	conn, err := wire.Dial()
-	if err != nil {
-		return
-	}
-	defer conn.Close()
-	call := func(message wire.Message) (err error) {
-		deadline := time.Now().Add(wire.AckWithin)
-		if err = conn.Send(message, deadline); err == nil {
-			_, err = conn.Receive(deadline)
-		}
-		return err
-	}
-	// What an agent runs is part of its turn, and must not take over its row.
-	err = call(wire.Message{Method: wire.MethodCommand, Command: &wire.Command{Verb: wire.Vouch}})
-	if _, refused := errors.AsType[*wire.Refusal](err); !refused {
-		_ = call(wire.Message{Status: r.line})
+func (r wrapRow) send(ctx context.Context) {
+	if off := os.Getenv(relay.DisableVariable); off == "" || off == "0" {
+		r.line.At = float64(time.Now().UnixMicro()) / 1e6
+		_, _ = callUntil(ctx, wire.Message{Status: r.line})
 	}
 }
