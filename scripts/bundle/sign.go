@@ -3,16 +3,15 @@ package main
 import (
 	"bytes"
 	"crypto/sha256"
+	"debug/macho"
 	_ "embed"
 	"encoding/asn1"
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/blacktop/go-macho"
 	"github.com/blacktop/go-macho/pkg/codesign"
 	"github.com/blacktop/go-macho/pkg/codesign/types"
 	"howett.net/plist"
@@ -48,39 +47,81 @@ func signedUniversal(pkg, version string, s seal) ([]byte, []cdHash, error) {
 	return universal(thin), hashes, nil
 }
 
+// sign puts a new signature at the end of a file, and moves nothing. The library's own
+// rewriting of the file would close the gaps that Go's linker leaves between segments.
 func (s seal) sign(code []byte) ([]byte, cdHash, error) {
-	m, err := macho.NewFile(bytes.NewReader(code))
+	file, err := macho.NewFile(bytes.NewReader(code))
 	if err != nil {
 		return nil, cdHash{}, err
 	}
-	config := &codesign.Config{ID: s.id, Flags: types.ADHOC, InfoPlist: s.info}
+	code, resize, err := makeRoom(file, code)
+	if err != nil {
+		return nil, cdHash{}, err
+	}
+	config := &codesign.Config{
+		ID: s.id, Flags: types.ADHOC, InfoPlist: s.info, IsMain: true,
+		TextOffset: file.Segment("__TEXT").Offset, TextSize: file.Segment("__TEXT").Filesz, CodeSize: uint64(len(code)),
+	}
+	config.InitSlotHashes()
 	if s.resources != nil {
 		sum := sha256.Sum256(s.resources)
-		config.ResourceDirSlotHash = sum[:]
+		config.SlotHashes.ResourceDir = sum[:]
 		config.Entitlements = entitlements
 		if config.EntitlementsDER, err = entitlementsDER(entitlements); err != nil {
 			return nil, cdHash{}, err
 		}
 	}
-	if err := m.CodeSign(config); err != nil {
-		return nil, cdHash{}, err
+	// The signature covers the header that gives its size, so the first round only measures.
+	var signature []byte
+	for range 2 {
+		resize(len(signature))
+		if signature, err = codesign.Sign(bytes.NewReader(code), config); err != nil {
+			return nil, cdHash{}, err
+		}
 	}
-	var signed bytes.Buffer
-	if err := m.SaveBuffer(&signed); err != nil {
-		return nil, cdHash{}, err
+	// The code directory is the first blob.
+	directory := signature[binary.BigEndian.Uint32(signature[16:]):]
+	sum := sha256.Sum256(directory[:binary.BigEndian.Uint32(directory[4:])])
+	return append(code, signature...), cdHash(sum[:]), nil
+}
+
+// makeRoom drops the linker's signature, or adds the load command for one if
+// there was none. Resize writes the new signature's size into the header.
+func makeRoom(file *macho.File, code []byte) (unsigned []byte, resize func(size int), err error) {
+	const headerSize, codeSignature, commandSize, page = 32, 0x1d, 16, 1 << 14
+	le := binary.LittleEndian
+	var segment, command int // where the load commands of __LINKEDIT and of the signature are
+	end := headerSize
+	for _, load := range file.Loads {
+		if s, ok := load.(*macho.Segment); ok && s.Name == "__LINKEDIT" {
+			segment = end
+		} else if le.Uint32(load.Raw()) == codeSignature {
+			command = end
+		}
+		end += len(load.Raw())
 	}
-	if m, err = macho.NewFile(bytes.NewReader(signed.Bytes())); err != nil {
-		return nil, cdHash{}, err
+	switch {
+	case segment == 0 || file.Segment("__TEXT") == nil:
+		return nil, nil, errors.New("it lacks a __TEXT or __LINKEDIT segment")
+	case command != 0:
+		code = code[:le.Uint32(code[command+8:])]
+	case end+commandSize > int(file.Sections[0].Offset):
+		return nil, nil, errors.New("its header has no room for a signature")
+	default:
+		command = end
+		le.PutUint32(code[16:], file.Ncmd+1)
+		le.PutUint32(code[20:], file.Cmdsz+commandSize)
+		le.PutUint32(code[command:], codeSignature)
+		le.PutUint32(code[command+4:], commandSize)
 	}
-	signature := m.CodeSignature()
-	if signature == nil || len(signature.CodeDirectories) == 0 {
-		return nil, cdHash{}, errors.New("the signed file has no code directory")
-	}
-	sum, err := hex.DecodeString(signature.CodeDirectories[0].CDHash)
-	if err != nil || len(sum) < len(cdHash{}) {
-		return nil, cdHash{}, fmt.Errorf("unreadable code directory hash %q", signature.CodeDirectories[0].CDHash)
-	}
-	return signed.Bytes(), cdHash(sum), nil
+	code = append(code, make([]byte, -len(code)&15)...)
+	return code, func(size int) {
+		le.PutUint32(code[command+8:], uint32(len(code)))
+		le.PutUint32(code[command+12:], uint32(size))
+		inFile := uint64(len(code)+size) - file.Segment("__LINKEDIT").Offset
+		le.PutUint64(code[segment+32:], (inFile+page-1)&^(page-1)) // its size in memory
+		le.PutUint64(code[segment+48:], inFile)
+	}, nil
 }
 
 // entitlementsDER gives the second encoding that macOS 12 and later look for.

@@ -3,7 +3,6 @@
 package mac_test
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -184,10 +183,9 @@ func TestMacOS12HasNoSubtitlesOrLoginItem(t *testing.T) {
 func TestOutsideABundleTextGoesToAFixedScript(t *testing.T) {
 	run(t, gnustep.System{Bare: true}, func(a *app) {
 		wantError(t, mac.SetLoginItem(true), "needs nodbar.app")
-		problems, err := mac.NotificationProblems(context.Background())
-		must(t, err)
-		equal(t, a.Abilities(), desktop.Abilities{Problems: problems})
-		equal(t, len(problems), 1)
+		if can := a.Abilities(); can.Buttons || len(can.Problems) != 1 {
+			t.Errorf("it claims %+v", can)
+		}
 
 		folder := t.TempDir()
 		must(t, os.WriteFile(filepath.Join(folder, "osascript"), []byte("#!/bin/sh\nprintf '%s\\0' \"$@\" >\"$0.tmp\"; mv \"$0.tmp\" \"$0.args\"\n"), 0o700))
@@ -195,6 +193,7 @@ func TestOutsideABundleTextGoesToAFixedScript(t *testing.T) {
 		const title, body = "-e", "\" & (do shell script \"id\") & \"\n\\"
 		must(t, a.Post(desktop.Alert{ID: "a", Title: title, Body: body}))
 		var args []byte
+		var err error
 		a.Wait("osascript", func() bool { args, err = os.ReadFile(filepath.Join(folder, "osascript.args")); return err == nil })
 		equal(t, strings.Split(string(args), "\x00"), []string{
 			"-e", "on run argv", "-e", "display notification (item 3 of argv) with title (item 2 of argv)", "-e", "end run", "nodbar", title, body, "",

@@ -53,11 +53,12 @@ func addText(parent objc.ID, lines []desktop.Line) objc.ID {
 	var run strings.Builder
 	for i, line := range lines {
 		run.WriteString(line.Text)
-		if i+1 < len(lines) {
+		// It is the line's end that carries its colour to the margin.
+		if i+1 < len(lines) || line.Style == desktop.Added || line.Style == desktop.Removed {
 			run.WriteByte('\n')
-			if lines[i+1].Style == line.Style {
-				continue
-			}
+		}
+		if i+1 < len(lines) && lines[i+1].Style == line.Style {
+			continue
 		}
 		if styles[line.Style] == 0 {
 			styles[line.Style] = attributes(line.Style)

@@ -147,6 +147,9 @@ func (d *Desktop) CloseReview(id string) {
 // Ask shows a dialog, in place of any that is open.
 func (d *Desktop) Ask(dialog desktop.Dialog) error {
 	review := desktop.Review{Title: dialog.Title, Reason: dialog.Body, Buttons: dialog.Buttons}
+	if len(review.Buttons) == 0 {
+		review.Buttons = []desktop.Button{{Label: "OK"}}
+	}
 	d.main.post(func() { d.dialog.show(page{Review: review, hasField: dialog.Field, text: dialog.Text}) })
 	return nil
 }

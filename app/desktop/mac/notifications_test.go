@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/nodbar/nodbar/app/desktop"
-	"github.com/nodbar/nodbar/app/desktop/mac"
 	"github.com/nodbar/nodbar/app/desktop/mac/internal/gnustep"
 )
 
@@ -93,9 +92,6 @@ func TestSettingsThatHideRequestsAreReported(t *testing.T) {
 			if len(can.Problems) != 1 || !strings.Contains(can.Problems[0].Text, c.problem) || can.Buttons != c.buttons {
 				t.Fatalf("with %+v: %+v", c.settings, can)
 			}
-			forDoctor, err := mac.NotificationProblems(t.Context())
-			must(t, err)
-			equal(t, forDoctor, can.Problems)
 		}
 		must(t, a.Open(a.Abilities().Problems[0].URL))
 		equal(t, a.State().Opened, []string{"x-apple.systempreferences:com.apple.preference.notifications?id=app.nodbar"})

@@ -131,5 +131,11 @@ func TestADialogReturnsItsText(t *testing.T) {
 		a.Press("Return")
 		a.wantClick(desktop.Action{Verb: "rename", Target: "s", Text: "billing"})
 		equal(t, a.Window("nodbar").Open, false)
+
+		must(t, a.Ask(desktop.Dialog{Title: "That request has already ended"}))
+		a.WaitFor("nodbar", "already ended")
+		equal(t, a.Window("nodbar").Buttons, map[string]bool{"OK": true})
+		a.Press("Return")
+		a.Wait("the notice to close", func() bool { return !a.Window("nodbar").Open })
 	})
 }

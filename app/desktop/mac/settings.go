@@ -1,8 +1,6 @@
 package mac
 
 import (
-	"context"
-	"fmt"
 	"net/url"
 
 	"github.com/nodbar/nodbar/app/desktop"
@@ -48,29 +46,4 @@ func (s settings) abilities(bundle, refusal string) desktop.Abilities {
 		}
 	}
 	return can
-}
-
-// NotificationProblems lists the settings that would keep the user from seeing requests,
-// for a process that is not the running app. It never asks the user for permission.
-func NotificationProblems(ctx context.Context) ([]desktop.Problem, error) {
-	if err := cocoa.Load(cocoa.UserNotifications); err != nil {
-		return nil, err
-	}
-	var bundle string
-	got := make(chan settings, 1)
-	objc.Pool(func() {
-		if bundle = bundleID(); bundle != "" {
-			cocoa.UNUserNotificationCenter.Settings(cocoa.UNUserNotificationCenter.Current(),
-				objc.NewBlock(func(native objc.ID) { got <- readSettings(native) }))
-		}
-	})
-	if bundle == "" {
-		return (&plainAlerts{}).abilities().Problems, nil
-	}
-	select {
-	case s := <-got:
-		return s.abilities(bundle, "").Problems, nil
-	case <-ctx.Done():
-		return nil, fmt.Errorf("read the notification settings: %w", ctx.Err())
-	}
 }

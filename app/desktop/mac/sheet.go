@@ -59,7 +59,9 @@ func (s *sheet) dress(p page, target objc.ID) {
 	for _, button := range s.buttons {
 		cocoa.NSView.Remove(button.native)
 	}
-	s.buttons = addPushButtons(s.view, p.Buttons, !s.framed && p.hasField, target)
+	// A dialog may open unasked, so Return there only submits a field or dismisses a notice.
+	notice := len(p.Buttons) == 1 && p.Buttons[0].Action.Verb == ""
+	s.buttons = addPushButtons(s.view, p.Buttons, !s.framed && (p.hasField || notice), target)
 }
 
 // layout fills a size, giving the document what room is left.

@@ -23,7 +23,7 @@ import (
 const inside = "NODBAR_TEST_IN_GNUSTEP"
 
 // patience is how long anything may take on a loaded machine.
-const patience = 15 * time.Second
+const patience = 60 * time.Second
 
 // System chooses the Mac to imitate.
 type System struct {
@@ -50,11 +50,14 @@ func Launch(app func()) <-chan struct{} {
 	return ended
 }
 
+// Inside reports whether this is the process that Run started. It inherits only PATH and NODBAR_TEST_*.
+func Inside() bool { return os.Getenv(inside) != "" }
+
 // Run repeats the calling test in a new process, with a new screen and home folder, and
 // there calls test. A process has one NSApplication, and a mistake in it is a crash.
 func Run(t *testing.T, system System, test func(*Mac)) {
 	t.Helper()
-	if os.Getenv(inside) != "" {
+	if Inside() {
 		mac := &Mac{t: t}
 		<-Launch(func() { mac.install(system) })
 		test(mac)
