@@ -1,0 +1,123 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/nodbar/nodbar/app/e2e/internal/model"
+	"github.com/nodbar/nodbar/app/e2e/internal/rig"
+)
+
+// One server runs the hooks of every pane, with the first pane's variables.
+func TestCodexInSeveralPanes(t *testing.T) {
+	s := sit(t, codexCLI)
+	w, first := s.w, s.pane
+	second := w.Start(rig.Codex)
+	on := func(pane *rig.Pane, summary string) {
+		w.T.Helper()
+		w.WaitStatus("the row that says "+summary+" to be on "+pane.TTY, func(status rig.Status) bool {
+			return slices.ContainsFunc(status.Sessions, func(row rig.Session) bool { return row.Summary == summary && row.Place.TTY == pane.TTY })
+		})
+	}
+	w.Step("each has its own row", func() {
+		s.pane = second
+		s.turn(model.Say("Second."))
+		on(second, "Second.")
+		s.pane = first
+		s.turn(model.Say("First."))
+		on(first, "First.")
+		if rows := w.Status().Sessions; len(rows) != 2 || rows[0].TerminalID == rows[1].TerminalID {
+			w.T.Errorf("the rows are %+v", rows)
+		}
+	})
+	w.Step("a new session takes its pane's row", func() {
+		s.pane = second
+		second.Submit("/new")
+		second.WaitText("Use current Git worktree")
+		s.pressUntil("Enter", func() bool { return !second.Shows("Use current Git worktree") })
+		w.Wait("the new session", func() bool { return !second.Shows("Second.") && second.Shows("mock default") })
+		s.turn(model.Say("Third."))
+		on(second, "Third.")
+		on(first, "First.")
+	})
+	w.Step("closing one ends only its row", func() {
+		first.Close()
+		s.finished("success", "Third.")
+	})
+	w.Step("one with no server", func() {
+		s.pane = w.Start(rig.Codex, "--no-daemon")
+		s.turn(model.Say("Alone."))
+		on(s.pane, "Alone.")
+		on(second, "Third.")
+	})
+}
+
+func TestCodexsRequests(t *testing.T) {
+	s := sit(t, codexCLI)
+	w := s.w
+	w.Step("its own prompt shows when the user comes back", func() {
+		s.turn(s.ask("touch returned"), model.Say("Welcome back."))
+		id := s.request().ID
+		if s.pane.Shows(s.question) {
+			w.T.Error("the prompt shows during the hold, so the hold need not end")
+		}
+		defer s.pane.Visit()()
+		s.pane.WaitText(s.question)
+		s.row(rig.Session{State: "needsInput"})
+		refusalOf(w, "allow", id)
+		s.wantNoFile("returned")
+		s.sayYes()
+		s.finished("success", "Welcome back.")
+	})
+	w.Step("a command in another folder", func() {
+		call := s.ask("touch there")
+		call.Calls[0].Input.(model.Args)["workdir"] = w.Home
+		s.turn(call, model.Say("Done there."))
+		request := s.request()
+		if want := "cd " + w.Home + " && touch there"; request.Text != want || request.Reason != "May I?" || slices.Contains(request.Choices, "always") {
+			w.T.Errorf("the request is %+v, want the text %q", request, want)
+		}
+		w.Nodbar("allow", request.ID)
+		w.WaitFile("~/there")
+		s.finished("success", "Done there.")
+	})
+	w.Step("a patch", func() {
+		const patch = "*** Begin Patch\n*** Add File: .git/patched\n+text\n*** End Patch"
+		s.turn(model.Use("exec_command", model.Args{"cmd": "apply_patch <<'EOF'\n" + patch + "\nEOF"}), model.Say("Patched."))
+		request := s.request()
+		if request.Text != patch || request.Detail != "Edit .git/patched" {
+			w.T.Errorf("the request is %+v", request)
+		}
+		w.Nodbar("allow", request.ID)
+		w.WaitFile(".git/patched")
+		s.finished("success", "Patched.")
+	})
+	w.Step("a form", func() {
+		s.pane.Press("BTab")
+		s.pane.WaitText("Plan mode (")
+		question := formQuestion("Colour", "Which colour?", false, "Red", "Blue")
+		question["id"] = "colour"
+		delete(question, "multiSelect")
+		s.turn(model.Use("message_user.request_user_input", model.Args{"questions": []model.Args{question}}), model.Say("Noted."))
+		w.Nodbar("answer", s.request().ID, "Blue")
+		w.WaitModel(model.Result, "Answer: Blue")
+		s.finished("success", "Noted.")
+	})
+}
+
+func TestCodexsAutomaticReviewIsNeverHeld(t *testing.T) {
+	s := sit(t, codexCLI, "--approve-for-me")
+	gate := make(chan struct{})
+	s.w.Model.OnErrand("risk_level", model.Say(`{"outcome":"allow","risk_level":"low","rationale":"Harmless."}`).After(gate))
+	s.turn(s.ask("touch reviewed"), model.Say("Reviewed."))
+	// The reviewer is called only once the hook has returned.
+	s.w.Wait("the reviewer to be asked", func() bool {
+		return slices.ContainsFunc(s.w.Model.Requests(), func(r model.Request) bool { return r.Has(model.User, "touch reviewed") })
+	})
+	s.row(rig.Session{State: "running", ToolDetail: "Bash: touch reviewed"})
+	close(gate)
+	s.w.WaitFile("reviewed")
+	s.finished("success", "Reviewed.")
+}
