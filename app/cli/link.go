@@ -26,6 +26,15 @@ type linkCommand struct {
 	Stop   linkStopCommand   `cmd:"" help:"Stop a headless listener."`
 }
 
+func (linkCommand) Help() string {
+	return `"nodbar remote add" has the other machine run this; you seldom need to.
+
+Examples:
+
+  nodbar link attach 3f9a
+  nodbar link stop`
+}
+
 type linkRelayCommand struct{}
 
 func (linkRelayCommand) Run(c *console) error {

@@ -26,6 +26,7 @@ type phoneCommand struct {
 
 func (phoneCommand) Help() string {
 	return `Examples:
+
   nodbar phone set --ntfy https://ntfy.example/a-long-random-topic
   nodbar phone set --away 2m --details --answers
   nodbar phone set --token < token.txt

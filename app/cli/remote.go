@@ -28,6 +28,7 @@ type remoteCommand struct {
 
 func (remoteCommand) Help() string {
 	return `Examples:
+
   nodbar remote add devbox
   nodbar remote add me@10.0.0.7 --name gpu
   nodbar remote add api -- docker exec -i api-dev
@@ -194,7 +195,7 @@ func (cmd *remoteListCommand) Run(c *console) error {
 }
 
 type remoteRemoveCommand struct {
-	Host  string `arg:"" help:"The host's name."`
+	Host  string `arg:"" complete:"host" help:"The host's name."`
 	Purge bool   `help:"Also disconnect the agents there, and stop its listener."`
 }
 

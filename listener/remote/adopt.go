@@ -50,7 +50,7 @@ type rows struct {
 }
 
 func (a adoption) when(t time.Time) time.Time {
-	if t = t.Add(a.skew).Local(); t.After(a.heard) || t.Year() < 2000 {
+	if t = t.Add(a.skew).Local(); t.After(a.heard) || t.Unix() <= 0 {
 		return a.heard.Round(0)
 	}
 	return t

@@ -72,7 +72,7 @@ func (h Host) Survey(ctx context.Context) (Survey, error) {
 func (h Host) Install(ctx context.Context, programs Programs) error {
 	upload := func(name string, program []byte, check, then string) error {
 		_, err := h.run(ctx, fmt.Sprintf(
-			`umask 077; d=%s; n="$d/%s"; t="$n.$$"; trap 'rm -f "$t"' EXIT; mkdir -p "$d" && cat >"$t" && chmod 700 "$t" && `+
+			`umask 077; d=%s; f=%s; n="$d/$f"; t="$d/.new$$/$f"; trap 'rm -rf "$d/.new$$"' EXIT; mkdir -p "$d/.new$$" && cat >"$t" && chmod 700 "$t" && `+
 				`{ [ $(wc -c <"$t") -eq %d ] || { echo 'the upload was cut short' >&2; false; }; } && %s && `+
 				`{ cmp -s "$t" "$n" || { mv -f "$t" "$n" && %s; }; }`,
 			binDir, name, len(program), check, then), program)

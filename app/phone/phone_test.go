@@ -1,0 +1,275 @@
+package phone
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/alerts"
+	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// alertsOf gives what the real policy posts for a snapshot.
+func alertsOf(session wire.Session, requests ...wire.Request) []alerts.Alert {
+	session.ID, session.Agent, session.Project, session.Title, session.Focus = "s1", "claude", "/work/api", "SECRET title", wire.Elsewhere
+	in := alerts.Input{Snapshot: &wire.Snapshot{Sessions: []wire.Session{session}, Requests: requests}, Prefs: prefs.Default(), Now: time.Now()}
+	var policy alerts.Policy
+	posted := policy.Step(in).Post
+	in.Now = in.Now.Add(time.Minute)
+	return append(posted, policy.Step(in).Post...)
+}
+
+func asking(id, command string, changes ...func(*wire.Request)) alerts.Alert {
+	request := wire.Request{
+		ID: id, Session: "s1", Kind: agents.Permission, Tool: "Bash", Text: command, Detail: agents.OneLine(command, 40), Format: agents.Command,
+		Reason: "SECRET reason", Answerable: true, Choices: []agents.Choice{agents.Allow, agents.Always, agents.Deny},
+	}
+	for _, change := range changes {
+		change(&request)
+	}
+	return alertsOf(wire.Session{State: wire.NeedsInput}, request)[0]
+}
+
+func finished() alerts.Alert {
+	return alertsOf(wire.Session{State: wire.Finished, Unread: true, Finishes: 1, Summary: "SECRET summary"})[0]
+}
+
+// desk is a phone's surroundings, and the servers that it posts to.
+type desk struct {
+	*Phone
+	mu       sync.Mutex
+	left     time.Time // zero while the user is at the desk
+	headless bool
+	down     map[string]bool
+	got      []string
+	answers  []wire.Command
+	trouble  []wire.Problem
+}
+
+func newDesk(t *testing.T, config func(*Config)) *desk {
+	if _, err := Change(config); err != nil {
+		t.Fatal(err)
+	}
+	d := &desk{down: map[string]bool{}}
+	screen := func() (s desktop.Screen) {
+		d.with(func() {
+			if s.Known = !d.headless; !d.left.IsZero() {
+				s.Idle = time.Since(d.left)
+			}
+		})
+		return s
+	}
+	do := func(_ context.Context, command wire.Command) (string, error) {
+		d.with(func() { d.answers = append(d.answers, command) })
+		if command.Target == "ended" {
+			return "", errors.New("SECRET")
+		}
+		return "", nil
+	}
+	d.Phone = New(screen, do, func(list []wire.Problem) { d.with(func() { d.trouble = list }) })
+	return d
+}
+
+func (d *desk) with(f func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	f()
+}
+
+func (d *desk) RoundTrip(r *http.Request) (*http.Response, error) {
+	var down bool
+	if d.with(func() { down = d.down[r.URL.Host] }); down {
+		<-r.Context().Done()
+		return nil, r.Context().Err()
+	}
+	var m struct{ Title string }
+	_ = json.NewDecoder(r.Body).Decode(&m)
+	d.with(func() { d.got = append(d.got, strings.TrimSpace(r.Method+" "+r.URL.Host+" "+m.Title)) })
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(""))}, nil
+}
+
+// after checks all that the servers get in that time.
+func (d *desk) after(t *testing.T, wait time.Duration, want ...string) {
+	t.Helper()
+	time.Sleep(wait)
+	synctest.Wait()
+	d.with(func() {
+		if !slices.Equal(d.got, want) {
+			t.Errorf("the servers got %q, want %q", d.got, want)
+		}
+		d.got = nil
+	})
+}
+
+func atDesk(t *testing.T, config func(*Config), test func(*testing.T, *desk)) {
+	t.Setenv(home.Variable, t.TempDir())
+	synctest.Test(t, func(t *testing.T) {
+		d := newDesk(t, config)
+		d.web.transport = d
+		go d.Run(t.Context())
+		test(t, d)
+	})
+}
+
+const (
+	wantsToRun = " Claude Code wants to run a command · api"
+	hasEnded   = " Claude Code finished · api"
+)
+
+func withNtfy(c *Config) { c.Ntfy = "https://ntfy.example/SECRET" }
+
+func TestOffByDefault(t *testing.T) {
+	atDesk(t, func(*Config) {}, func(t *testing.T, d *desk) {
+		d.with(func() { d.left = time.Now() })
+		d.Post(asking("1", "make"))
+		d.after(t, time.Hour)
+	})
+}
+
+func TestAlertsGoOnceTheUserHasBeenAway(t *testing.T) {
+	atDesk(t, withNtfy, func(t *testing.T, d *desk) {
+		d.Post(finished()) // seen, and left unread
+		d.Post(asking("1", "make"))
+		d.Post(asking("2", "answered at the desk"))
+		d.after(t, time.Hour)
+		d.with(func() { d.left = time.Now() })
+		d.Withdraw("2")
+		d.after(t, 4*time.Minute+55*time.Second)
+		d.after(t, 10*time.Second, "POST ntfy.example"+wantsToRun)
+		d.Post(asking("1", "make")) // a reminder
+		d.after(t, time.Hour)
+		d.Withdraw(finished().ID)
+		d.Post(finished())
+		d.after(t, 0, "POST ntfy.example"+hasEnded)
+		d.Withdraw("1")
+		d.after(t, 0, "DELETE ntfy.example")
+	})
+}
+
+func TestWithNoScreenAnAlertMustHaveWaited(t *testing.T) {
+	atDesk(t, withNtfy, func(t *testing.T, d *desk) {
+		d.with(func() { d.headless = true })
+		d.Post(finished())
+		d.after(t, 4*time.Minute+55*time.Second)
+		d.after(t, 10*time.Second, "POST ntfy.example"+hasEnded)
+	})
+}
+
+func TestADeadServerDelaysNothingElse(t *testing.T) {
+	atDesk(t, func(c *Config) { withNtfy(c); c.Webhook, c.AwaySeconds = "https://chat.example/SECRET", 0 }, func(t *testing.T, d *desk) {
+		d.with(func() { d.down["ntfy.example"] = true })
+		began := time.Now()
+		d.Post(asking("1", "make"))
+		d.after(t, 0, "POST chat.example"+wantsToRun)
+		d.Post(asking("2", "make"))
+		d.Withdraw("1")
+		if d.after(t, 0, "POST chat.example"+wantsToRun); time.Since(began) != 0 {
+			t.Errorf("that took %v", time.Since(began))
+		}
+		d.after(t, time.Hour)
+		d.with(func() {
+			if len(d.trouble) != 1 || !strings.HasSuffix(d.trouble[0].Text, "https://ntfy.example does not answer") {
+				t.Errorf("the problems are %+v", d.trouble)
+			}
+			d.down["ntfy.example"] = false
+		})
+		d.after(t, sendLimit+lastRetry, "POST ntfy.example"+wantsToRun) // only what still stands
+		d.with(func() {
+			if len(d.trouble) != 0 {
+				t.Errorf("the problems are still %+v", d.trouble)
+			}
+		})
+	})
+}
+
+func TestNoTextLeavesByDefault(t *testing.T) {
+	late := alertsOf(wire.Session{State: wire.Running, Answer: &wire.Answered{Choice: agents.Deny, Detail: "SECRET", Late: true}})[0]
+	waiting := alertsOf(wire.Session{State: wire.NeedsInput, Summary: "SECRET"})[0]
+	for _, alert := range []alerts.Alert{asking("1", "SECRET"), finished(), late, waiting} {
+		plain, _ := json.Marshal(compose(alert, "id", Config{Answers: true}))
+		detailed, _ := json.Marshal(compose(alert, "id", Config{Details: true}))
+		if strings.Contains(string(plain), "SECRET") || !strings.Contains(string(detailed), "SECRET") {
+			t.Errorf("without details: %s\nwith them: %s", plain, detailed)
+		}
+	}
+}
+
+func TestAllowOnlyBesideTheWholeRequest(t *testing.T) {
+	both, deny := []agents.Choice{agents.Allow, agents.Deny}, []agents.Choice{agents.Deny}
+	all := Config{Details: true, Answers: true}
+	for name, test := range map[string]struct {
+		alert  alerts.Alert
+		config Config
+		want   []agents.Choice
+	}{
+		"short":         {asking("1", "make test"), all, both},
+		"no opt-in":     {asking("1", "make test"), Config{Details: true}, nil},
+		"no details":    {asking("1", "make test"), Config{Answers: true}, deny},
+		"long":          {asking("1", strings.Repeat("x", allowWidth+1)), all, deny},
+		"two lines":     {asking("1", "ls\nrm -r ~"), all, deny},
+		"bidirectional": {asking("1", "ls \u202e"), all, deny},
+		"masked":        {asking("1", "deploy --token=hunter2hunter2"), all, deny},
+		"cut":           {asking("1", "make", func(r *wire.Request) { r.Cut = true }), all, deny},
+		"a plan":        {asking("1", "Do it", func(r *wire.Request) { r.Kind = agents.Plan }), all, nil},
+		"terminal only": {asking("1", "make", func(r *wire.Request) { r.Answerable = false }), all, nil},
+	} {
+		m := compose(test.alert, "id", test.config)
+		if !slices.Equal(m.choices, test.want) || slices.Contains(m.choices, agents.Allow) && m.Body != test.alert.Request.Text || strings.Contains(m.Text, "hunter2") {
+			t.Errorf("%s: got %+v, want %v", name, m, test.want)
+		}
+	}
+}
+
+func TestTokens(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, choices := newMint(), []agents.Choice{agents.Allow, agents.Deny}
+		tokens := m.offer("1", choices)
+		refused := func(what, token string, want error) {
+			t.Helper()
+			if _, err := m.spend(token); !errors.Is(err, want) {
+				t.Errorf("%s: got %v, want %v", what, err, want)
+			}
+		}
+		for i := range tokens[1] {
+			altered := []byte(tokens[1])
+			altered[i] ^= 1
+			refused("altered", string(altered), errForged)
+			refused("cut short", tokens[1][:i], errForged)
+		}
+		refused("of another run", newMint().offer("1", choices)[0], errForged)
+		time.Sleep(tokenLife - time.Second)
+		if c, err := m.spend(tokens[1]); err != nil || c.Request != "1" || c.Choice != agents.Deny {
+			t.Errorf("got %+v, %v", c, err)
+		}
+		refused("replayed", tokens[1], errForged)
+		refused("the other button", tokens[0], errForged)
+		tokens = m.offer("2", choices)
+		time.Sleep(tokenLife)
+		refused("expired", tokens[0], errExpired)
+	})
+}
+
+func TestTheSampleFile(t *testing.T) {
+	t.Setenv(home.Variable, t.TempDir())
+	sample, err := os.ReadFile("testdata/phone-v1.json")
+	if err := errors.Join(err, os.WriteFile(configPath(), sample, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	config, err := Change(func(*Config) {})
+	if stored, _ := os.ReadFile(configPath()); err != nil || string(stored) != string(sample) || config.Away() != 2*time.Minute || !config.Answers {
+		t.Errorf("got %+v, %v, and stored %s", config, err, stored)
+	}
+}

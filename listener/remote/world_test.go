@@ -1,0 +1,313 @@
+package remote
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/history"
+	"github.com/nodbar/nodbar/listener/state"
+	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// These tests run on a fake clock, with the real state machine at each end.
+
+// machine is a listener without a socket or timers.
+type machine struct {
+	t      *testing.T
+	guests *Guests
+	links  *Links
+	born   time.Time
+
+	mu       sync.Mutex
+	state    *state.State
+	events   time.Duration
+	released map[string]agents.Decision
+	feed     []history.Entry
+	done     []wire.Command
+	watchers []chan struct{}
+	sight    Sight
+}
+
+func newMachine(t *testing.T) *machine {
+	m := &machine{t: t, born: time.Now(), state: state.New("boot"), released: map[string]agents.Decision{}}
+	m.guests = &Guests{Headless: true, Apply: m.Apply}
+	if err := m.guests.Prefer(state.Settings{HoldLimit: time.Minute, BriefHold: time.Minute}); err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func (m *machine) with(f func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	f()
+}
+
+func (m *machine) tick() time.Duration {
+	m.events++
+	return time.Hour + time.Since(m.born) + m.events
+}
+
+func (m *machine) Apply(input state.Input) (err error) {
+	m.with(func() {
+		var effects []state.Effect
+		effects, err = m.state.Apply(state.Now{Wall: time.Now(), Tick: m.tick()}, input)
+		for _, effect := range effects {
+			switch effect := effect.(type) {
+			case state.Release:
+				m.released[effect.Request] = effect.Decision
+			case state.Log:
+				m.feed = append(m.feed, effect.Entry)
+			}
+		}
+		for _, watcher := range m.watchers {
+			signal(watcher)
+		}
+	})
+	return err
+}
+
+func (m *machine) Refresh() {}
+
+func (m *machine) Snapshot() (snapshot *wire.Snapshot) {
+	m.with(func() { snapshot = m.state.Snapshot() })
+	if m.links != nil {
+		return m.links.View(snapshot)
+	}
+	return snapshot
+}
+
+func (m *machine) do(command wire.Command) (string, error) {
+	if command.Verb == wire.Link {
+		return "", m.guests.Do(command)
+	}
+	if m.links != nil {
+		if text, handled, err := m.links.Do(m.t.Context(), command); handled {
+			return text, err
+		}
+	}
+	m.with(func() { m.done = append(m.done, command) })
+	if command.Verb == wire.Jump {
+		return "", nil
+	}
+	return "", m.Apply(state.Commanded{Command: command})
+}
+
+func (m *machine) must(command wire.Command) {
+	m.t.Helper()
+	if _, err := m.do(command); err != nil {
+		m.t.Fatal(err)
+	}
+	settle()
+}
+
+func (m *machine) relay(ctx context.Context, conn io.ReadWriter) {
+	watch := func(ctx context.Context, each func(*wire.Snapshot) error) error {
+		changed := make(chan struct{}, 1)
+		m.with(func() { m.watchers = append(m.watchers, changed) })
+		for each(m.Snapshot()) == nil {
+			select {
+			case <-changed:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		return nil
+	}
+	feed := func() (feed []history.Entry, _ error) {
+		m.with(func() { feed = slices.Clone(m.feed) })
+		return feed, nil
+	}
+	look := func(context.Context, wire.Place) (sight Sight) {
+		m.with(func() { sight = m.sight })
+		return sight
+	}
+	_ = Relay{Version: "1.0", Watch: watch, Do: m.do, History: feed, Look: look}.Serve(ctx, conn, conn)
+}
+
+func (m *machine) event(session string, event agents.Event, request string) {
+	m.t.Helper()
+	event.SessionID, event.Cwd = session, "/srv/"+session
+	report := wire.Report{Agent: "claude", Key: wire.Key(session), Event: event}
+	m.with(func() { report.Tick = m.tick() })
+	if err := m.Apply(state.Reported{Report: report, Request: request, Listening: true}); err != nil {
+		m.t.Fatal(err)
+	}
+}
+
+func (m *machine) prompt(session string) { m.event(session, agents.Event{Kind: agents.Prompt}, "") }
+func (m *machine) finish(session string) { m.event(session, agents.Event{Kind: agents.Stop}, "") }
+
+// ask opens a request whose id is its command.
+func (m *machine) ask(session, command string, hold agents.Hold) {
+	m.event(session, agents.Event{
+		Kind: agents.Ask, Tool: &agents.Tool{Name: "Bash", Detail: command, Key: command},
+		Request: &agents.Request{Kind: agents.Permission, Hold: hold, Text: command, Format: agents.Command, Choices: []agents.Choice{agents.Allow, agents.Deny}},
+	}, command)
+}
+
+// hook says what has become of a request's hook.
+func (m *machine) hook(request string) (fate string) {
+	m.with(func() {
+		decision, released := m.released[request]
+		if fate = string(decision.Choice); !released {
+			fate = "held"
+		} else if fate == "" {
+			fate = "let go"
+		}
+	})
+	return fate
+}
+
+func (m *machine) row(folder string) wire.Session {
+	m.t.Helper()
+	for _, session := range m.Snapshot().Sessions {
+		if session.Cwd == "/srv/"+folder {
+			return session
+		}
+	}
+	m.t.Fatalf("no row for %s in %+v", folder, m.Snapshot())
+	return wire.Session{}
+}
+
+func (m *machine) request(text string) wire.Request {
+	m.t.Helper()
+	for _, request := range m.Snapshot().Requests {
+		if request.Text == text {
+			return request
+		}
+	}
+	m.t.Fatalf("no request for %s in %+v", text, m.Snapshot())
+	return wire.Request{}
+}
+
+func allow(id string) wire.Command {
+	return wire.Command{Verb: wire.Answer, Target: id, Decision: agents.Decision{Choice: agents.Allow}, By: "menu"}
+}
+
+func settle() {
+	time.Sleep(time.Second)
+	synctest.Wait()
+}
+
+// world is a laptop and its network.
+type world struct {
+	*machine
+	desk Desk
+	// cuts is odd while the network is away. Connections from before a cut swallow all that is written.
+	cuts atomic.Int32
+
+	farMu sync.Mutex
+	far   map[string]func(context.Context, io.ReadWriter)
+	dials []time.Time
+	// refusal is what a dial fails with while the network is away.
+	refusal string
+}
+
+func inWorld(t *testing.T, test func(*testing.T, *world)) {
+	t.Setenv(home.Variable, t.TempDir())
+	synctest.Test(t, func(t *testing.T) {
+		w := &world{machine: newMachine(t), far: map[string]func(context.Context, io.ReadWriter){}, refusal: "no route to host"}
+		w.desk = Desk{Screen: func() (bool, bool) { return true, false }, logins: func(Host) []login { return nil }}
+		t.Cleanup(func() { time.Sleep(time.Minute) }) // for what still sleeps
+		test(t, w)
+	})
+}
+
+type cutConn struct {
+	net.Conn
+	cut func() bool
+}
+
+func (c cutConn) Write(data []byte) (int, error) {
+	if c.cut() {
+		return len(data), nil
+	}
+	return c.Conn.Write(data)
+}
+
+func (w *world) dial(host Host, _ context.Context) (io.ReadWriteCloser, error) {
+	w.farMu.Lock()
+	defer w.farMu.Unlock()
+	w.dials = append(w.dials, time.Now())
+	born := w.cuts.Load()
+	if born%2 == 1 {
+		return nil, errors.New(w.refusal)
+	}
+	near, far := net.Pipe()
+	cut, serve := func() bool { return w.cuts.Load() != born }, w.far[host.Name]
+	go func() {
+		if serve(w.t.Context(), cutConn{far, cut}); !cut() {
+			far.Close()
+		}
+	}()
+	return cutConn{near, cut}, nil
+}
+
+func (w *world) add(name string, serve func(context.Context, io.ReadWriter)) {
+	w.farMu.Lock()
+	w.far[name] = serve
+	w.farMu.Unlock()
+	if err := Add(Host{Name: name, SSH: name}); err != nil {
+		w.t.Fatal(err)
+	}
+	if w.links == nil {
+		w.links = NewLinks(w.desk)
+		w.links.dial = w.dial
+		w.links.Prefer(state.Settings{HoldLimit: time.Minute, BriefHold: time.Minute})
+		go w.links.Run(w.t.Context(), w.machine)
+	}
+	w.links.Reload()
+	settle()
+}
+
+func (w *world) addHost(name string) *machine {
+	host := newMachine(w.t)
+	w.add(name, host.relay)
+	return host
+}
+
+// addLiar adds a host that says these lines after its hello, and then only beats and agrees.
+func (w *world) addLiar(name string, lines ...string) {
+	w.add(name, func(ctx context.Context, conn io.ReadWriter) {
+		fmt.Fprintln(conn, `{"hello": {"protocol": 1}}`)
+		go func() {
+			for _, line := range lines {
+				fmt.Fprintln(conn, line)
+			}
+		}()
+		for orders := json.NewDecoder(conn); ; {
+			var order order
+			if orders.Decode(&order) != nil {
+				return
+			}
+			if order.Call != nil {
+				fmt.Fprintf(conn, `{"reply": {"id": %d, "text": "done\u001b[2J", "sight": {"attachable": true}}}`+"\n", order.Call.ID)
+			} else {
+				fmt.Fprintln(conn, `{}`)
+			}
+		}
+	})
+}
+
+func (w *world) cut() {
+	w.cuts.Add(1)
+	time.Sleep(silence + heartbeat)
+}
+
+func (w *world) mend() {
+	w.cuts.Add(1)
+	time.Sleep(lastRetry + time.Second)
+}
