@@ -70,6 +70,15 @@ func (c *cable) carry(born int32, from, to net.Conn) {
 	}
 }
 
+func freeAddress(t *testing.T) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
 // sshPair is a laptop, and a host that it reaches as "box" through a real sshd.
 type sshPair struct {
 	laptop, host *rig.World
@@ -90,12 +99,8 @@ func newSSHPair(t *testing.T) sshPair {
 		_ = os.MkdirAll("/run/sshd", 0o755) // Run as root, it needs this empty folder, and says so.
 	}
 	p := sshPair{laptop: rig.New(t), host: rig.New(t)}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	free.Close()
-	p.cable, p.config = layCable(t, free.Addr().String()), p.laptop.Path("~/ssh_config")
+	address := freeAddress(t)
+	p.cable, p.config = layCable(t, address), p.laptop.Path("~/ssh_config")
 	for _, key := range []string{p.laptop.Path("~/key"), p.host.Path("~/key")} {
 		p.laptop.Run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
 	}
@@ -114,7 +119,7 @@ StrictModes no
 UsePAM no
 PermitUserRC no
 AuthenticationMethods publickey
-`, free.Addr(), p.host.Home, path))
+`, address, p.host.Home, path))
 	_, port, _ := net.SplitHostPort(p.cable.Addr().String())
 	p.laptop.Write(p.config, fmt.Sprintf(`Host box
   HostName 127.0.0.1

@@ -78,36 +78,50 @@ func (s *Links) jump(ctx context.Context, l *link, session string) error {
 }
 
 // followFocus tells the hosts whether the user is looking at each row that waits.
+// With none waiting it has no timer.
 func (s *Links) followFocus(ctx context.Context) {
-	const every = 2 * time.Second
+	// A row that is only unread may stay so for hours, and is looked at every few rounds.
+	const every, rarely = 2 * time.Second, 4
 	var checks sync.WaitGroup
 	defer checks.Wait()
 	var again <-chan time.Time
-	for routine := false; ctx.Err() == nil; {
-		waiting := false
+	for round, routine := 0, false; ctx.Err() == nil; {
 		for _, l := range s.current() {
 			status, rows := l.view()
-			due := slices.ContainsFunc(rows.Sessions, func(v wire.Session) bool { return v.Waits() && (routine || v.Focus == wire.Unchecked) })
-			waiting = waiting || status.Up && slices.ContainsFunc(rows.Sessions, wire.Session.Waits)
+			if !status.Up || !slices.ContainsFunc(rows.Sessions, wire.Session.Waits) {
+				continue
+			}
+			if again == nil {
+				again = time.After(every)
+			}
+			due := slices.ContainsFunc(rows.Sessions, func(v wire.Session) bool {
+				return v.Waits() && (v.Focus == wire.Unchecked || routine && (round%rarely == 0 || v.Focus == wire.Here || rows.hides(v.ID)))
+			})
 			// A slow host holds up only its own rows.
-			if status.Up && due && l.checking.TryLock() {
+			if due && l.checking.TryLock() {
+				routine := routine
 				checks.Go(func() {
-					defer l.checking.Unlock()
 					s.checkFocus(ctx, l, rows, routine)
+					l.checking.Unlock()
+					if _, now := l.view(); now != rows {
+						signal(s.recheck)
+					}
 				})
 			}
-		}
-		if waiting && again == nil {
-			again = time.After(every)
 		}
 		select {
 		case <-ctx.Done():
 		case <-s.recheck:
 			routine = false
 		case <-again:
-			routine, again = true, nil
+			round, routine, again = round+1, true, nil
 		}
 	}
+}
+
+// hides reports whether a session's own prompt is hidden.
+func (r *rows) hides(session string) bool {
+	return slices.ContainsFunc(r.Requests, func(request wire.Request) bool { return request.Session == session && request.Hiding })
 }
 
 func (s *Links) checkFocus(ctx context.Context, l *link, rows *rows, routine bool) {
@@ -121,7 +135,7 @@ func (s *Links) checkFocus(ctx context.Context, l *link, rows *rows, routine boo
 	}
 	all := s.listener.Snapshot()
 	for _, session := range rows.Sessions {
-		hiding := slices.ContainsFunc(rows.Requests, func(r wire.Request) bool { return r.Session == session.ID && r.Hiding })
+		hiding := rows.hides(session.ID)
 		if !session.Waits() || session.Focus != wire.Unchecked && (!routine || !hiding && !anyInFront && session.Focus == wire.Elsewhere) {
 			continue
 		}

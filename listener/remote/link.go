@@ -24,7 +24,7 @@ const (
 	connectLimit = 45 * time.Second
 	// replyLimit is within what a command waits for the app.
 	replyLimit = 15 * time.Second
-	// pace is the least time between two snapshots, so that no host can keep the laptop busy.
+	// pace is the least time that a snapshot takes, so that no host can keep the laptop busy.
 	pace = 50 * time.Millisecond
 )
 
@@ -56,6 +56,8 @@ type connection struct {
 	beat    chan struct{}
 	lastID  int
 	waiting map[int]chan reply
+	// paidUntil is when the lines read so far would have ended, at the pace.
+	paidUntil time.Time
 }
 
 func newLink(host Host, all *Links) *link {
@@ -199,11 +201,13 @@ func (l *link) take(conn *connection, hello hello, news news) {
 	if len(news.Decisions) > 0 {
 		l.all.report(l.host.Name, l.decisions.add(news.Decisions, adoption))
 	}
+	// A host may run ahead of the pace by a few lines, so that a reply is not kept behind a snapshot.
+	cost := time.Millisecond
 	if changed || len(news.Decisions) > 0 {
-		time.Sleep(pace)
-	} else {
-		time.Sleep(time.Millisecond)
+		cost = pace
 	}
+	conn.paidUntil = time.Now().Add(max(time.Until(conn.paidUntil), 0) + cost)
+	time.Sleep(time.Until(conn.paidUntil) - 4*pace)
 }
 
 func (l *link) note(conn *connection, hello hello, news news) (_ adoption, changed bool) {

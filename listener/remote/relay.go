@@ -151,6 +151,8 @@ func (s *relaying) write(ctx context.Context, out *json.Encoder, after time.Time
 	var sent *wire.Snapshot
 	// The feed is written a moment after the change that it tells of, so it is read at the next two beats.
 	reads := 0
+	changed := s.changed
+	var rested <-chan time.Time
 	for {
 		var news news
 		select {
@@ -158,7 +160,10 @@ func (s *relaying) write(ctx context.Context, out *json.Encoder, after time.Time
 			return nil
 		case reply := <-s.replies:
 			news.Reply = &reply
-		case <-s.changed:
+		case <-rested:
+			changed = s.changed
+			continue
+		case <-changed:
 			latest := bound(s.latest.Load())
 			if news.Probe, reads = s.doubting.Load(), 2; !reflect.DeepEqual(sent, latest) {
 				sent, news.Snapshot = latest, latest
@@ -178,7 +183,7 @@ func (s *relaying) write(ctx context.Context, out *json.Encoder, after time.Time
 			return errClosed
 		}
 		if news.Snapshot != nil {
-			time.Sleep(2 * pace) // slower than the laptop reads, so that nothing queues
+			changed, rested = nil, time.After(2*pace) // slower than the laptop reads, so that nothing queues
 		}
 	}
 }
