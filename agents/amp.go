@@ -9,13 +9,24 @@ var _ = register(Agent{
 	Home:     Home{Dir: ".config/amp", Variable: "XDG_CONFIG_HOME", Below: "amp"},
 	Config:   Config{Files: pluginFile("amp", "plugins/nodbar.ts", plugins.Amp)},
 	Hooks:    pluginHooks(SessionStart, Prompt, ToolStart, ToolEnd, Waiting, Working, Stop, Note),
-	Dialect:  pluginDialect{ToolName: ampToolName, NoToolContext: true},
+	Dialect:  pluginDialect{ToolName: ampToolName, Can: ampAbility},
 	Launch: Launch{
 		Resume: []string{"threads", "continue", sessionID},
 		Keep:   []string{"--settings-file=", "--ide", "--no-ide", "--notifications", "--no-notifications", "--no-remote-control-terminal"},
 	},
 	Source: "`amp plugins show-docs` of @ampcode/cli 0.0.1790142911",
 })
+
+// ampAbility allows for Amp's plugins having no way to add text to a tool's result.
+func ampAbility(kind Kind) ability {
+	switch kind {
+	case ToolStart:
+		return pluginAbility(kind) &^ canAddContext
+	case ToolEnd:
+		return pluginAbility(kind) &^ (canAddContext | canDeny)
+	}
+	return pluginAbility(kind)
+}
 
 func ampToolName(vendor string) string {
 	switch vendor {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/nodbar/nodbar/assets/plugins"
 )
@@ -32,12 +33,20 @@ func pluginHooks(kinds ...Kind) (hooks []Hook) {
 	return hooks
 }
 
+// limited gives every hook the vendor's cap on its timeout.
+func limited(limit time.Duration, hooks []Hook) []Hook {
+	for i := range hooks {
+		hooks[i].Limit = limit
+	}
+	return hooks
+}
+
 // pluginDialect is the format that all of nodbar's plugins speak.
 type pluginDialect struct {
 	// ToolName gives the common name of a tool that commonName does not know, or "". May be nil.
 	ToolName func(vendor string) string
-	// NoToolContext is for a host that can't add text to a tool's result.
-	NoToolContext bool
+	// Can says what the host can act on at each event. Nil means pluginAbility.
+	Can func(Kind) ability
 }
 
 type pluginPayload struct {
@@ -127,23 +136,25 @@ type pluginReply struct {
 	Halt    bool            `json:"halt,omitempty"`
 }
 
-func (d pluginDialect) Encode(hook Hook, event Event, decision Decision) Reply {
-	can := canWarn
-	switch hook.Kind {
+// pluginAbility is all that the plugins can do.
+func pluginAbility(kind Kind) ability {
+	switch kind {
 	case SessionStart:
-		can |= canAddContext
+		return canWarn | canAddContext
 	case Prompt, ToolEnd:
-		can |= canDeny | canAddContext | canHalt
+		return canWarn | canDeny | canAddContext | canHalt
 	case ToolStart:
-		can |= canDeny | canAddContext | canHalt | canRewrite
+		return canWarn | canDeny | canAddContext | canHalt | canRewrite
 	case Ask, Stop:
-		can |= canDeny | canHalt
+		return canWarn | canDeny | canHalt
 	}
-	if d.NoToolContext && event.Tool != nil {
-		can &^= canAddContext
-		if hook.Kind == ToolEnd {
-			can &^= canDeny
-		}
+	return canWarn
+}
+
+func (d pluginDialect) Encode(hook Hook, event Event, decision Decision) Reply {
+	can := pluginAbility(hook.Kind)
+	if d.Can != nil {
+		can = d.Can(hook.Kind)
 	}
 	decision, unhonoured := can.narrow(decision)
 	out := pluginReply{Input: decision.Input, Context: decision.Context, Warning: decision.Warning, Halt: decision.Halt}

@@ -61,8 +61,12 @@ func executable(path string) bool {
 
 // installed also counts a config folder alone, as an editor's built-in agent leaves.
 func installed(agent *agents.Agent) bool {
+	// A fork may honour the same variable, and then the folder says nothing of either.
+	shared := slices.ContainsFunc(agents.All(), func(other *agents.Agent) bool {
+		return other != agent && currentHome(other) == currentHome(agent)
+	})
 	info, err := os.Stat(currentHome(agent))
-	return err == nil && info.IsDir() || findProgram(agent) != ""
+	return err == nil && info.IsDir() && !shared || findProgram(agent) != ""
 }
 
 // currentHome is the config folder that the agent would use if started from this process.

@@ -159,7 +159,7 @@ const probeWait = 20 * time.Second
 // come back. No session is reported, and none of the user's own hooks run.
 func Probe(ctx context.Context, agent *agents.Agent) agents.Finding {
 	const check = "round trip"
-	if os.Getenv("NODBAR_DISABLE") == "1" {
+	if value := os.Getenv("NODBAR_DISABLE"); value != "" && value != "0" {
 		return agents.Finding{Check: check, Detail: "NODBAR_DISABLE silences the hooks of agents started here", Remedy: "unset NODBAR_DISABLE"}
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeWait)

@@ -1,9 +1,15 @@
-// Pi: the extension API of @earendil-works/pi-coding-agent 1.10.0.
+// Pi: the extension API of @earendil-works/pi-coding-agent 1.10.0, and of its
+// fork @oh-my-pi/pi-coding-agent 18.3.4.
 
 // How long Pi may look idle before a turn counts as over without its own word.
 const IDLE_WAIT = 500;
 
+// A subagent loads the plugin again, in its parent's process.
+const main = (globalThis[Symbol.for("nodbar.main")] ??= {});
+
 export default function (pi) {
+  // One variable moves the folders of both, so each may find the other's plugin.
+  if (Boolean(pi.pi) !== (settings.agent === "omp")) return;
   const calls = new Map();
   let turn; // set from a prompt until its Stop
   let started; // SessionStart's decision, until a prompt takes its context
@@ -12,7 +18,11 @@ export default function (pi) {
 
   async function send(event, ctx, fields, signal) {
     // Read now: a context throws once its session has been replaced.
-    const payload = { session: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, title: pi.getSessionName?.(), named: true, ...fields };
+    const payload = { session: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, title: pi.getSessionName?.(), named: !pi.pi, ...fields };
+    if (ctx.agent ? ctx.agent.kind === "sub" : main.hasUI && !ctx.hasUI) {
+      if (!fields.tool) return {};
+      Object.assign(payload, { session: main.session, subagent: payload.session, title: undefined });
+    } else Object.assign(main, { session: payload.session, hasUI: ctx.hasUI });
     const decision = await report(event, () => payload, signal);
     if (decision.warning) await safely(() => ctx.ui.notify(decision.warning, "warning"))();
     if (decision.halt) safely(() => ctx.abort())();
@@ -43,9 +53,11 @@ export default function (pi) {
     setTimeout(safely(() => turn && turn === current && ctx.isIdle() && act()), IDLE_WAIT).unref();
   }
 
-  on("session_start", (_, ctx) => {
-    started = safely(send)("SessionStart", ctx, {});
-  });
+  for (const event of ["session_start", "session_switch"]) {
+    on(event, (_, ctx) => {
+      started = safely(send)("SessionStart", ctx, {});
+    });
+  }
   on("session_info_changed", (_, ctx) => void safely(send)("Note", ctx, {}));
   on("session_shutdown", async ({ reason }, ctx) => {
     // "quit" is also the reason when the terminal hangs up.
@@ -88,7 +100,8 @@ export default function (pi) {
     if (blocks(decision)) return { block: true, reason: decision.message };
     call.context = decision.context;
     replaceInput(input, decision.input);
-    return undefined;
+    if (name === "ask") safely(send)("Waiting", ctx, { message: input.questions?.[0]?.question });
+    return decision.input && { input }; // the fork runs what is returned
   });
   on("tool_result", async ({ toolName: name, toolCallId: id, input, content, isError }, ctx) => {
     const call = calls.get(id);
@@ -107,10 +120,14 @@ export default function (pi) {
   // Pi asks nothing itself, but other extensions put up dialogs.
   on("ui_prompt_start", ({ title }, ctx) => void safely(send)("Waiting", ctx, { message: title }));
   on("ui_prompt_end", (_, ctx) => void safely(send)("Working", ctx, {}));
+  // The fork does ask.
+  on("tool_approval_requested", ({ toolName }, ctx) => void safely(send)("Waiting", ctx, { message: `Allow ${toolName}?` }));
+  on("tool_approval_resolved", (_, ctx) => void safely(send)("Working", ctx, {}));
 
   // agent_end is not the end: a retry or a queued message may follow. Older
   // versions and forks have nothing later, so there the turn ends once Pi is idle.
-  on("agent_end", ({ messages }, ctx) => {
+  on("agent_end", ({ messages, willContinue }, ctx) => {
+    if (willContinue) return;
     if (turn) turn.last = messages.findLast((message) => message.role === "assistant");
     onceIdle(ctx, async () => {
       const more = await finish(ctx);

@@ -19,6 +19,8 @@ var (
 	Pi Host
 	//go:embed amp.js
 	Amp Host
+	//go:embed openclaw.js
+	OpenClaw Host
 )
 
 //go:embed bridge.js

@@ -1,0 +1,41 @@
+package agents
+
+import (
+	"time"
+
+	"github.com/nodbar/nodbar/assets/plugins"
+)
+
+// ompLimit ends a hook before Oh My Pi does, at 30 seconds, when it would also block the tool.
+const ompLimit = 27 * time.Second
+
+// Oh My Pi is a fork of Pi, and loads the same plugin. Its approval events only observe.
+var _ = register(Agent{
+	Name:     "omp",
+	Label:    "Oh My Pi",
+	Programs: []string{"omp"},
+	Home:     Home{Dir: ".omp/agent", Variable: "PI_CODING_AGENT_DIR"},
+	Config:   Config{Files: pluginFile("omp", "extensions/nodbar-omp.js", plugins.Pi)},
+	Hooks:    limited(ompLimit, piHooks()),
+	Dialect:  pluginDialect{ToolName: ompToolName},
+	Launch: Launch{
+		Resume: []string{"--resume", sessionID},
+		Keep: []string{
+			"--provider=", "--model=", "--models=", "--smol=", "--slow=", "--plan=", "--thinking=", "--session-dir=",
+			"--approval-mode=", "--tools=", "--add-dir=", "--config=", "--extension=", "-e=", "--hook=", "--skills=",
+		},
+	},
+	Source: "src/extensibility of @oh-my-pi/pi-coding-agent 18.3.4",
+})
+
+func ompToolName(vendor string) string {
+	switch vendor {
+	case "ask":
+		return AskUser
+	case "ast_grep":
+		return Search
+	case "ast_edit":
+		return Edit
+	}
+	return ""
+}
