@@ -1,0 +1,246 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/app/e2e/internal/model"
+	"github.com/nodbar/nodbar/app/e2e/internal/rig"
+)
+
+// A further agent is one besides Claude Code and Codex. All go through one story.
+type further struct {
+	rig.Agent
+	// shell is its tool that runs a command.
+	shell string
+	// optIn is for an agent with no permission event.
+	optIn bool
+	// asks is what its own permission prompt shows, if it has one. Enter approves it.
+	asks string
+	// asksAfterAllow is for an agent whose prompt no hook can skip.
+	asksAfterAllow bool
+	// interrupt is the keys that stop a turn.
+	interrupt []string
+}
+
+func TestGemini(t *testing.T) {
+	further{Agent: rig.Gemini, shell: "run_shell_command", optIn: true, asks: "Allow once", asksAfterAllow: true}.story(t)
+}
+
+func TestQwen(t *testing.T) {
+	further{Agent: rig.Qwen, shell: "run_shell_command", asks: "allow once"}.story(t)
+}
+
+func TestCopilot(t *testing.T) {
+	further{Agent: rig.Copilot, shell: "bash", optIn: true, asks: "Do you want to run", interrupt: []string{"C-c"}}.story(t)
+}
+
+func TestOpenCode(t *testing.T) {
+	further{Agent: rig.OpenCode, shell: "bash", asks: "Allow once", interrupt: []string{"Escape", "Escape"}}.story(t)
+}
+
+func TestPi(t *testing.T) { further{Agent: rig.Pi, shell: "bash", optIn: true}.story(t) }
+
+// A furtherRun is one process of a further agent.
+type furtherRun struct {
+	further
+	*rig.World
+	pane *rig.Pane
+}
+
+func (f further) story(t *testing.T) {
+	declared, err := agents.Find(f.Name)
+	if pinned := rig.Version(f.Package); err != nil || declared.RunWith != pinned {
+		t.Fatalf("the docs would not say that %s %s is run (%v)", f.Name, pinned, err)
+	}
+	w := rig.New(t)
+	w.Serve()
+	w.Connect(f.Agent)
+	w.Nodbar("prefs", "set", "hold.unsureSeconds", "50")
+	recordPayloads(w, f.Agent)
+	r := furtherRun{f, w, w.Start(f.Agent)}
+	r.holdTools(true)
+	r.allow()
+	r.deny()
+	r.holdTools(false)
+	r.answerInTheTerminal()
+	r.interruptTurn()
+	r.failTurn()
+	w.Nodbar("doctor", f.Name)
+	r.loseTheHookProgram()
+	r.kill()
+}
+
+func (r furtherRun) holdTools(on bool) {
+	if r.optIn {
+		r.Nodbar("prefs", "set", "agents."+r.Name+".holdTools", fmt.Sprint(on))
+	}
+}
+
+func (r furtherRun) command(line string) model.Reply {
+	return model.Use(r.shell, model.Args{"command": line, "description": "Make a file"})
+}
+
+func (r furtherRun) allow() {
+	const prompt, line = "Make the first file", "touch allowed; until [ -e go ]; do sleep 1; done"
+	thought := make(chan struct{})
+	r.Write("wait.sh", line+"\n")
+	r.Model.On(prompt, r.command("sh wait.sh").After(thought), model.Say("The file is **there**."))
+	r.pane.Submit(prompt)
+	row := r.WaitSession(rig.Session{Agent: r.Name, State: "running", Cwd: r.Project})
+	if row.Title == "" || !strings.Contains(row.TerminalID, r.pane.ID) {
+		r.T.Errorf("the row has no title, or is not in pane %s: %+v", r.pane.ID, row)
+	}
+	close(thought)
+	id := r.answerable("sh wait.sh")
+	if r.Exists("allowed") {
+		r.T.Fatal("the command ran before it was allowed")
+	}
+	r.Nodbar("allow", id)
+	if r.asksAfterAllow {
+		r.approveInTheTerminal()
+	}
+	r.WaitFile("allowed")
+	if !r.asksAfterAllow {
+		r.WaitSession(rig.Session{State: "running", ToolDetail: "Bash: sh wait.sh"})
+	}
+	r.Write("go", "")
+	r.finished("success", "The file is there.")
+}
+
+// answerable waits for a request that nodbar holds, and gives its id.
+func (r furtherRun) answerable(line string) string {
+	r.T.Helper()
+	request := r.WaitRequest(line)
+	if r.WaitSession(rig.Session{State: "needsInput"}); !request.Answerable {
+		r.T.Fatalf("the request can't be answered: %+v", request)
+	}
+	return request.ID
+}
+
+func (r furtherRun) finished(outcome, summary string) {
+	r.T.Helper()
+	r.WaitStatus("one row that finished with "+outcome+": "+summary, func(s rig.Status) bool {
+		return len(s.Sessions) == 1 && len(s.Requests) == 0 && s.Sessions[0].Like(rig.Session{State: "finished", Outcome: outcome}) &&
+			strings.Contains(s.Sessions[0].Summary, summary)
+	})
+}
+
+func (r furtherRun) deny() {
+	r.Model.On("Make the second file", r.command("touch denied"), model.Say("Left alone."))
+	r.pane.Submit("Make the second file")
+	r.Nodbar("deny", r.answerable("touch denied"), "--message", "Not today")
+	r.finished("", "Left alone.")
+	if r.Exists("denied") || !r.Model.Saw(model.Result, "Not today") {
+		r.T.Error("the denied command ran, or the model was not told why")
+	}
+}
+
+func (r furtherRun) approveInTheTerminal() {
+	r.T.Helper()
+	r.pane.WaitText(r.asks)
+	r.WaitSession(rig.Session{State: "needsInput"})
+	r.pane.Press("Enter")
+}
+
+// With no answer from nodbar, the agent's own policy decides.
+func (r furtherRun) answerInTheTerminal() {
+	r.Nodbar("prefs", "set", "hold.seconds", "1")
+	r.Nodbar("prefs", "set", "hold.unsureSeconds", "1")
+	r.Model.On("Make the third file", r.command("touch third; false"), model.Say("It half worked."))
+	r.pane.Submit("Make the third file")
+	if r.asks != "" {
+		r.pane.WaitText(r.asks)
+		if r.Exists("third") {
+			r.T.Error("the command ran with no answer")
+		}
+		r.approveInTheTerminal()
+	}
+	r.WaitFile("third")
+	r.finished("errors", "It half worked.")
+}
+
+func (r furtherRun) interruptTurn() {
+	r.Model.On("Think for ever", model.Hang())
+	r.pane.Submit("Think for ever")
+	r.WaitModel(model.User, "Think for ever")
+	r.WaitSession(rig.Session{State: "running"})
+	for i, key := range r.interrupt {
+		if i > 0 {
+			r.pane.WaitText("again to interrupt")
+		}
+		r.pane.Press(key)
+	}
+	if r.interrupt == nil {
+		r.pane.Press("Escape")
+	}
+	r.finished("interrupted", "")
+}
+
+func (r furtherRun) failTurn() {
+	r.Model.On("Meet an error", model.Fail(400, "the mock refuses"))
+	r.pane.Submit("Meet an error")
+	r.finished("failed", "the mock refuses")
+}
+
+func (r furtherRun) loseTheHookProgram() {
+	r.Run("rm", r.Path("~/.nodbar/bin/nodbar-hook"))
+	r.Model.On("Go on alone", model.Say("Fine by myself."))
+	r.pane.Submit("Go on alone")
+	r.pane.WaitText("Fine by myself.")
+	if screen := r.pane.Screen(); strings.Contains(screen, "nodbar-hook") {
+		r.T.Errorf("the agent complains:\n%s", screen)
+	}
+}
+
+func (r furtherRun) kill() {
+	for _, process := range r.pane.Processes() {
+		_ = syscall.Kill(process.PID, syscall.SIGKILL) // a child may have gone with its parent
+	}
+	r.WaitStatus("the row to go", func(s rig.Status) bool { return len(s.Sessions) == 0 })
+}
+
+// recordPayloads keeps what the agent gives its hooks as test data, if NODBAR_E2E_RECORD is set.
+func recordPayloads(w *rig.World, agent rig.Agent) {
+	if os.Getenv("NODBAR_E2E_RECORD") == "" {
+		return
+	}
+	dir := filepath.Join(w.Dir, "payloads")
+	w.Run("mkdir", dir)
+	w.Write("~/.nodbar/bin/nodbar-hook", fmt.Sprintf(`#!/bin/bash
+file=%s/$EPOCHREALTIME-$4
+cat >"$file"
+exec -a "$0" %s "$@" <"$file"
+`, dir, rig.Bin("nodbar-hook")))
+	w.T.Cleanup(func() {
+		var lines strings.Builder
+		files, err := os.ReadDir(dir)
+		for _, file := range files {
+			_, event, _ := strings.Cut(file.Name(), "-")
+			if payload := w.Read(filepath.Join(dir, file.Name())); payload != "" {
+				line, lineErr := json.Marshal(struct {
+					Event   string          `json:"event"`
+					Payload json.RawMessage `json:"payload"`
+				}{event, json.RawMessage(payload)})
+				err = cmp.Or(err, lineErr)
+				lines.Write(append(line, '\n'))
+			}
+		}
+		if err != nil {
+			w.T.Error(err)
+		}
+		// Some agents name a folder after the project's path.
+		dashed := strings.ReplaceAll(w.Project, "/", "-")
+		text := strings.NewReplacer(w.Project, "/project", w.Home, "/home/me", dashed, "-project", w.Dir, "").Replace(lines.String())
+		w.Write(filepath.Join(rig.Repo(), "agents", "testdata", agent.Name, "recorded-"+rig.Version(agent.Package)+".jsonl"), text)
+	})
+}
