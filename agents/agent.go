@@ -74,6 +74,8 @@ type Hook struct {
 	Optional bool
 	// Limit is the vendor's own cap on this hook's timeout, if it has one.
 	Limit time.Duration
+	// Supervised marks a hook that the agent runs through a short-lived process of its own.
+	Supervised bool
 }
 
 // Timeout is what the vendor's config says for this hook.

@@ -30,7 +30,7 @@ var _ = register(Agent{
 		{Name: "PostToolUseFailure", Kind: ToolEnd},
 		{Name: "Notification", Kind: Waiting},
 		{Name: "Stop", Kind: Stop},
-		{Name: "StopFailure", Kind: Stop},
+		{Name: "StopFailure", Kind: Stop, Supervised: true},
 		{Name: "SessionEnd", Kind: SessionEnd},
 	},
 	Dialect: qwenDialect{},

@@ -13,10 +13,12 @@ import (
 // placeOf finds the agent's process: the one that a plugin names, or else the
 // nearest ancestor that is no shell or launcher. Where a person's own shell ran
 // the hook, it is that shell.
-func placeOf(pid int) (place wire.Place, shell bool) {
+func placeOf(pid int, supervised bool) (place wire.Place, shell bool) {
 	process, err := proc.Get(pid)
 	if err != nil {
-		process, shell = agentAbove()
+		if process, shell = agentAbove(os.Getppid()); supervised && !shell {
+			process, shell = agentAbove(process.Parent)
+		}
 	}
 	place = wire.Place{Process: process.ID, TTY: process.TTY, Vars: map[string]string{}}
 	for _, entry := range os.Environ() {
@@ -27,8 +29,8 @@ func placeOf(pid int) (place wire.Place, shell bool) {
 	return place, shell
 }
 
-func agentAbove() (process proc.Info, shell bool) {
-	process, err := proc.Get(os.Getppid())
+func agentAbove(pid int) (process proc.Info, shell bool) {
+	process, err := proc.Get(pid)
 	for range 32 {
 		if err != nil || process.PID == 1 {
 			break // the agent has gone, and the hook was adopted

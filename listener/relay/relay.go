@@ -141,7 +141,7 @@ func (c call) weigh(event agents.Event, decision agents.Decision, report *wire.R
 func (c call) report(event agents.Event) wire.Report {
 	report := wire.Report{Agent: c.agent.Name, Tick: c.began, Event: event}
 	var shell bool
-	report.Place, shell = placeOf(event.PID)
+	report.Place, shell = placeOf(event.PID, c.hook.Supervised)
 	report.Installed = !shell && (installed() || event.PID != 0)
 	if c.agent.Home.Variable != "" {
 		report.Home = os.Getenv(c.agent.Home.Variable)
