@@ -21,7 +21,7 @@ func FuzzDecode(f *testing.F) {
 	}
 	var targets []target
 	for _, agent := range agents.All() {
-		calls := load(f, agent, f.TempDir(), "/project").calls()
+		calls := append(load(f, agent, f.TempDir(), "/project").calls(), recorded(f, agent)...)
 		for _, hook := range agent.Hooks {
 			f.Add(uint16(len(targets)), []byte("{}"))
 			f.Add(uint16(len(targets)), []byte("null"))

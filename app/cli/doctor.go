@@ -42,7 +42,7 @@ func (cmd *doctorCommand) Run(c *console) error {
 	})
 
 	snapshot, socket := examineSocket()
-	own := append([]agents.Finding{{Check: "version", OK: true, Detail: Version()}, socket}, examineDesktop()...)
+	own := append([]agents.Finding{{Check: "version", OK: true, Detail: Version()}, socket}, examineDesktop(c.ctx, snapshot != nil)...)
 	if anyConnected {
 		own = append(own, setup.ExamineProgram())
 	} else if len(statuses) == 0 {
@@ -51,8 +51,7 @@ func (cmd *doctorCommand) Run(c *console) error {
 	}
 	if snapshot != nil {
 		for _, problem := range snapshot.Problems {
-			own = append(own, agents.Finding{Check: "app", Detail: problem.Text,
-				Remedy: cmp.Or(problem.Remedy, problem.URL, "quit nodbar, and start it again")})
+			own = append(own, problemFinding("app", problem.Text, problem.Remedy, problem.URL))
 		}
 	}
 
@@ -76,6 +75,16 @@ func (cmd *doctorCommand) Run(c *console) error {
 	return cmd.print(c, report)
 }
 
+// restartRemedy is the remedy of last resort.
+const restartRemedy = "quit nodbar, and start it again"
+
+func problemFinding(check, text, remedy, url string) agents.Finding {
+	if url != "" {
+		remedy = strings.TrimSpace(remedy + "\nopen " + agents.ShellJoin([]string{url}))
+	}
+	return agents.Finding{Check: check, Detail: text, Remedy: cmp.Or(remedy, restartRemedy)}
+}
+
 func diagnoses(agent string, findings []agents.Finding) (all []diagnosis) {
 	for _, f := range findings {
 		all = append(all, diagnosis{agent, f})
@@ -87,7 +96,7 @@ func diagnoses(agent string, findings []agents.Finding) (all []diagnosis) {
 func examineSocket() (*wire.Snapshot, agents.Finding) {
 	snapshot, err := wire.Fetch()
 	if err != nil {
-		remedy := "quit nodbar, and start it again"
+		remedy := restartRemedy
 		if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
 			remedy = cmp.Or(refusal.Advice, remedy)
 		}

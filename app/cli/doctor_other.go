@@ -2,7 +2,11 @@
 
 package cli
 
-import "github.com/nodbar/nodbar/agents"
+import (
+	"context"
+
+	"github.com/nodbar/nodbar/agents"
+)
 
 // examineDesktop finds nothing: the running app reports a missing tray or notification daemon itself.
-func examineDesktop() []agents.Finding { return nil }
+func examineDesktop(context.Context, bool) []agents.Finding { return nil }

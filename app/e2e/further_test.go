@@ -67,15 +67,18 @@ func (f further) story(t *testing.T) {
 	w.Connect(f.Agent)
 	w.Nodbar("prefs", "set", "hold.unsureSeconds", "50")
 	recordPayloads(w, f.Agent)
-	r := furtherRun{f, w, w.Start(f.Agent)}
+	r := furtherRun{further: f, World: w}
 	r.holdTools(true)
+	r.pane = w.Start(f.Agent)
 	r.allow()
 	r.deny()
-	r.holdTools(false)
 	r.answerInTheTerminal()
 	r.interruptTurn()
 	r.failTurn()
-	w.Nodbar("doctor", f.Name)
+	w.Nodbar("setup", f.Name) // puts the hook program back after a recording
+	if out := w.Nodbar("doctor", f.Name); strings.Contains(out, "none yet") {
+		t.Errorf("doctor has heard nothing:\n%s", out)
+	}
 	r.loseTheHookProgram()
 	r.kill()
 }
@@ -96,10 +99,7 @@ func (r furtherRun) allow() {
 	r.Write("wait.sh", line+"\n")
 	r.Model.On(prompt, r.command("sh wait.sh").After(thought), model.Say("The file is **there**."))
 	r.pane.Submit(prompt)
-	row := r.WaitSession(rig.Session{Agent: r.Name, State: "running", Cwd: r.Project})
-	if row.Title == "" || !strings.Contains(row.TerminalID, r.pane.ID) {
-		r.T.Errorf("the row has no title, or is not in pane %s: %+v", r.pane.ID, row)
-	}
+	r.WaitSession(rig.Session{Agent: r.Name, State: "running", Cwd: r.Project})
 	close(thought)
 	id := r.answerable("sh wait.sh")
 	if r.Exists("allowed") {
@@ -129,10 +129,13 @@ func (r furtherRun) answerable(line string) string {
 
 func (r furtherRun) finished(outcome, summary string) {
 	r.T.Helper()
-	r.WaitStatus("one row that finished with "+outcome+": "+summary, func(s rig.Status) bool {
+	s := r.WaitStatus("one row that finished with "+outcome+": "+summary, func(s rig.Status) bool {
 		return len(s.Sessions) == 1 && len(s.Requests) == 0 && s.Sessions[0].Like(rig.Session{State: "finished", Outcome: outcome}) &&
 			strings.Contains(s.Sessions[0].Summary, summary)
 	})
+	if row := s.Sessions[0]; row.Title == "" || !strings.HasSuffix(row.TerminalID, r.pane.ID) {
+		r.T.Errorf("the row has no title, or is not in pane %s: %+v", r.pane.ID, row)
+	}
 }
 
 func (r furtherRun) deny() {
@@ -154,6 +157,7 @@ func (r furtherRun) approveInTheTerminal() {
 
 // With no answer from nodbar, the agent's own policy decides.
 func (r furtherRun) answerInTheTerminal() {
+	r.holdTools(false)
 	r.Nodbar("prefs", "set", "hold.seconds", "1")
 	r.Nodbar("prefs", "set", "hold.unsureSeconds", "1")
 	r.Model.On("Make the third file", r.command("touch third; false"), model.Say("It half worked."))
@@ -241,6 +245,6 @@ exec -a "$0" %s "$@" <"$file"
 		// Some agents name a folder after the project's path.
 		dashed := strings.ReplaceAll(w.Project, "/", "-")
 		text := strings.NewReplacer(w.Project, "/project", w.Home, "/home/me", dashed, "-project", w.Dir, "").Replace(lines.String())
-		w.Write(filepath.Join(rig.Repo(), "agents", "testdata", agent.Name, "recorded-"+rig.Version(agent.Package)+".jsonl"), text)
+		w.Write(filepath.Join(rig.Repo(), "agents", "testdata", agent.Name, "story-"+rig.Version(agent.Package)+".jsonl"), text)
 	})
 }

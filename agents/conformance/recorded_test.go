@@ -1,0 +1,70 @@
+package conformance
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nodbar/nodbar/agents"
+)
+
+// recorded gives what the real agent sent during the end-to-end story, if it has a recording.
+func recorded(t testing.TB, agent *agents.Agent) (calls []call) {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join("..", "testdata", agent.Name, "story-*.jsonl"))
+	must(t, err)
+	for _, path := range paths {
+		file, err := os.Open(path)
+		must(t, err)
+		defer file.Close()
+		for lines := json.NewDecoder(file); ; {
+			var c call
+			if err := lines.Decode(&c); errors.Is(err, io.EOF) {
+				break
+			} else {
+				must(t, err)
+			}
+			calls = append(calls, c)
+		}
+	}
+	return calls
+}
+
+// Every recording is of the same story, whatever the agent's words for it.
+func TestRecordedStory(t *testing.T) {
+	eachAgent(t, func(t *testing.T, agent *agents.Agent) {
+		calls := recorded(t, agent)
+		if calls == nil {
+			t.Skip("it has no recording of this story")
+		}
+		var told []string
+		for _, c := range calls {
+			_, event := decode(t, agent, c)
+			checkEvent(t, event)
+			if !agents.ValidSessionID(event.SessionID) || event.Cwd != "/project" {
+				t.Errorf("%s is in session %q, folder %q", c.Event, event.SessionID, event.Cwd)
+			}
+			switch {
+			case event.Kind == agents.Prompt:
+				told = append(told, event.Prompt)
+			case event.Request != nil && event.Request.Hold != agents.NoHold:
+				told = append(told, "may I "+event.Request.Text)
+			case event.Kind == agents.ToolEnd && event.Tool.Result != agents.Refused:
+				told = append(told, event.Tool.Command+" "+string(event.Tool.Result))
+			}
+		}
+		want := []string{
+			"Make the first file", "may I sh wait.sh", "sh wait.sh passed",
+			"Make the second file", "may I touch denied",
+			"Make the third file", "may I touch third; false", "touch third; false failed", "Think for ever",
+		}
+		if !slices.Equal(told[:min(len(told), len(want))], want) {
+			t.Errorf("it tells of:\n%s", strings.Join(told, "\n"))
+		}
+	})
+}
