@@ -174,22 +174,26 @@ func copilotResult(tool *Tool, result gjson.Result) Result {
 	return Passed
 }
 
-// copilotReply is the newest turn's last reply, which no payload has.
+// copilotReply is the newest turn's last reply, which no payload has. It may
+// reach the file only after the hook has run, so the trail reads it too.
 func copilotReply(transcript string) string {
 	for _, line := range newestLines(transcript) {
 		if gjson.GetBytes(line, "agentId").Exists() {
 			continue
 		}
-		switch content := gjson.GetBytes(line, "data.content").Str; gjson.GetBytes(line, "type").Str {
-		case "user.message":
-			return ""
-		case "assistant.message":
-			if content != "" {
-				return content
-			}
+		if kind := gjson.GetBytes(line, "type").Str; kind == "user.message" || kind == "assistant.message" {
+			return copilotFinalText(line)
 		}
 	}
 	return ""
+}
+
+// copilotFinalText is the text of a line that is a reply with no tool call in it.
+func copilotFinalText(line []byte) string {
+	if gjson.GetBytes(line, "type").Str != "assistant.message" || gjson.GetBytes(line, "data.toolRequests.#").Int() > 0 {
+		return ""
+	}
+	return gjson.GetBytes(line, "data.content").Str
 }
 
 type copilotReplyFields struct {
@@ -241,6 +245,8 @@ func copilotLine(line []byte) []Event {
 	case kind == "permission.completed":
 		return []Event{{Kind: Working, At: lineTime(line)}}
 	case gjson.GetBytes(line, "agentId").Exists(): // a subagent's end is not the turn's
+	case copilotFinalText(line) != "":
+		return []Event{{Kind: Note, Summary: copilotFinalText(line), At: lineTime(line)}}
 	case kind == "abort":
 		return []Event{{Kind: Stop, Outcome: Interrupted, At: lineTime(line)}}
 	case kind == "session.error":

@@ -16,11 +16,12 @@ import (
 )
 
 // installed is the command that the agent would run for an event, found where
-// the fixture says that the agent looks. A plugin runs the hook program itself.
+// the fixture says that the agent looks. A plugin runs the hook program itself,
+// and drops what it prints on standard error.
 func (m *machine) installed(event string) string {
 	m.t.Helper()
 	if m.CommandAt == "" {
-		return "~/.nodbar/bin/nodbar-hook hooks " + m.agent.Name + " handle " + event
+		return "~/.nodbar/bin/nodbar-hook hooks " + m.agent.Name + " handle " + event + " 2>/dev/null"
 	}
 	config, err := os.ReadFile(filepath.Join(m.home, m.HookFile))
 	must(m.t, err)

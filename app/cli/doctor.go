@@ -20,8 +20,16 @@ import (
 var _ = register[doctorCommand]("doctor", configure, "Check each step from an agent to the menu, and say how to fix it.")
 
 type doctorCommand struct {
-	Agents []string `arg:"" optional:"" name:"agent" help:"The agents; by default, those that are installed."`
+	Agents []string `arg:"" optional:"" name:"agent" complete:"agent" help:"The agents; by default, those that are installed."`
 	JSON   bool     `help:"Print the checks as JSON."`
+}
+
+func (doctorCommand) Help() string {
+	return `It exits with status 1 if a check fails.
+
+Examples:
+  nodbar doctor
+  nodbar doctor codex --json`
 }
 
 // A diagnosis is one line of the report. Those about nodbar itself have no agent.

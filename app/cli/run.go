@@ -12,7 +12,7 @@ import (
 var _ = register[runCommand]("run", scripting, "Start an agent that reports to nodbar, with no change to its config.")
 
 type runCommand struct {
-	Command []string `arg:"" passthrough:"partial" name:"agent" help:"The agent, then its own arguments."`
+	Command []string `arg:"" passthrough:"partial" name:"agent" complete:"agent" help:"The agent, then its own arguments."`
 }
 
 func (runCommand) Help() string {

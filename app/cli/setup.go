@@ -18,10 +18,10 @@ import (
 var _ = register[setupCommand]("setup", configure, "Connect agents through their own config files.")
 
 type setupCommand struct {
-	Agents []string `arg:"" optional:"" name:"agent" help:"The agents; by default, those that are installed."`
+	Agents []string `arg:"" optional:"" name:"agent" complete:"agent" help:"The agents; by default, those that are installed."`
 	DryRun bool     `help:"Print the changes as a diff, and write nothing."`
 	Remove bool     `help:"Take nodbar's hooks out again."`
-	Home   string   `placeholder:"FOLDER" help:"One agent's config folder, as for a second account."`
+	Home   string   `placeholder:"FOLDER" complete:"file" help:"One agent's config folder, as for a second account."`
 	Yes    bool     `short:"y" help:"Connect every installed agent without asking."`
 }
 

@@ -16,6 +16,13 @@ var _ = register[uninstallCommand]("uninstall", configure, "Remove nodbar's hook
 
 type uninstallCommand struct{}
 
+func (uninstallCommand) Help() string {
+	return `Preferences, backups, rules and your own hooks are kept.
+
+Examples:
+  nodbar uninstall`
+}
+
 // Run does every step that it can, so that one broken config leaves nothing else behind.
 func (*uninstallCommand) Run(c *console) error {
 	removed := func(what string) { fmt.Fprintln(c.out, "Removed", agents.Visible(what)) }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/app/e2e/internal/model"
@@ -89,6 +90,21 @@ func (r furtherRun) holdTools(on bool) {
 	}
 }
 
+// submit presses Enter again where it was dropped, as Gemini CLI does just after a paste.
+func (r furtherRun) submit(prompt string) {
+	r.T.Helper()
+	r.pane.Submit(prompt)
+	pressed := time.Now()
+	r.Wait("the model to be sent "+prompt, func() bool {
+		sent := r.Model.Saw(model.User, prompt)
+		if !sent && time.Since(pressed) > 5*time.Second {
+			r.pane.Press("Enter")
+			pressed = time.Now()
+		}
+		return sent
+	})
+}
+
 func (r furtherRun) command(line string) model.Reply {
 	return model.Use(r.shell, model.Args{"command": line, "description": "Make a file"})
 }
@@ -98,7 +114,7 @@ func (r furtherRun) allow() {
 	thought := make(chan struct{})
 	r.Write("wait.sh", line+"\n")
 	r.Model.On(prompt, r.command("sh wait.sh").After(thought), model.Say("The file is **there**."))
-	r.pane.Submit(prompt)
+	r.submit(prompt)
 	r.WaitSession(rig.Session{Agent: r.Name, State: "running", Cwd: r.Project})
 	close(thought)
 	id := r.answerable("sh wait.sh")
@@ -140,7 +156,7 @@ func (r furtherRun) finished(outcome, summary string) {
 
 func (r furtherRun) deny() {
 	r.Model.On("Make the second file", r.command("touch denied"), model.Say("Left alone."))
-	r.pane.Submit("Make the second file")
+	r.submit("Make the second file")
 	r.Nodbar("deny", r.answerable("touch denied"), "--message", "Not today")
 	r.finished("", "Left alone.")
 	if r.Exists("denied") || !r.Model.Saw(model.Result, "Not today") {
@@ -161,7 +177,7 @@ func (r furtherRun) answerInTheTerminal() {
 	r.Nodbar("prefs", "set", "hold.seconds", "1")
 	r.Nodbar("prefs", "set", "hold.unsureSeconds", "1")
 	r.Model.On("Make the third file", r.command("touch third; false"), model.Say("It half worked."))
-	r.pane.Submit("Make the third file")
+	r.submit("Make the third file")
 	if r.asks != "" {
 		r.pane.WaitText(r.asks)
 		if r.Exists("third") {
@@ -175,8 +191,7 @@ func (r furtherRun) answerInTheTerminal() {
 
 func (r furtherRun) interruptTurn() {
 	r.Model.On("Think for ever", model.Hang())
-	r.pane.Submit("Think for ever")
-	r.WaitModel(model.User, "Think for ever")
+	r.submit("Think for ever")
 	r.WaitSession(rig.Session{State: "running"})
 	for i, key := range r.interrupt {
 		if i > 0 {
@@ -192,14 +207,14 @@ func (r furtherRun) interruptTurn() {
 
 func (r furtherRun) failTurn() {
 	r.Model.On("Meet an error", model.Fail(400, "the mock refuses"))
-	r.pane.Submit("Meet an error")
+	r.submit("Meet an error")
 	r.finished("failed", "the mock refuses")
 }
 
 func (r furtherRun) loseTheHookProgram() {
 	r.Run("rm", r.Path("~/.nodbar/bin/nodbar-hook"))
 	r.Model.On("Go on alone", model.Say("Fine by myself."))
-	r.pane.Submit("Go on alone")
+	r.submit("Go on alone")
 	r.pane.WaitText("Fine by myself.")
 	if screen := r.pane.Screen(); strings.Contains(screen, "nodbar-hook") {
 		r.T.Errorf("the agent complains:\n%s", screen)
