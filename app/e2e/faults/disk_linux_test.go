@@ -47,7 +47,7 @@ func TestAFullDisk(t *testing.T) {
 	}
 	m.fails(why, "setup", "claude")
 	m.fails(why, "prefs", "set", "agents.claude.resume", "false")
-	m.fails(why, "rules", "add", "--project", "/src", "--command", "ls")
+	m.fails(why, "rules", "add", "--project", "/", "--command", "ls")
 	m.approves()
 	m.waitProblem(why)
 	kill()

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/listener/wire"
 )
 
@@ -65,25 +66,28 @@ func TestFiveHundredKills(t *testing.T) {
 			} else if approvals.Add(1); !asked || !strings.Contains(told, `"allow"`) {
 				t.Errorf("%s got %s", command, told)
 			}
-			m.hook(kind, "Stop", "")
-			hooks.Add(2)
+			if hooks.Add(1); n%5 == 0 {
+				m.hook(kind, "Stop", "")
+			}
 		})
 	}
 	var stale []string
+	allow := func(id string) bool {
+		_, err := wire.Do(wire.Command{Verb: wire.Answer, Target: id, Decision: agents.Decision{Choice: agents.Allow}})
+		return err == nil
+	}
 	work(4, func(_ int, random *rand.Rand) {
 		snapshot, _ := m.status()
 		for _, request := range snapshot.Requests {
 			if request.Answerable && strings.HasPrefix(request.Text, "wanted") {
 				allowed.Store(request.Text, true)
-				if _, err := m.nodbar(patience, "allow", request.ID); err == nil {
+				if allow(request.ID) {
 					stale = append(stale, request.ID)
 				}
 			}
 		}
-		if len(stale) > 0 && random.IntN(10) == 0 {
-			if out, err := m.nodbar(patience, "allow", stale[random.IntN(len(stale))]); err == nil {
-				t.Errorf("a request was answered twice: %s", out)
-			}
+		if len(stale) > 0 && allow(stale[random.IntN(len(stale))]) {
+			t.Error("a request was answered twice")
 		}
 	})
 	setupLimit, prefsLimit := 100*time.Millisecond, 100*time.Millisecond
@@ -100,8 +104,9 @@ func TestFiveHundredKills(t *testing.T) {
 	random, files := rand.New(rand.NewPCG(7, 0)), 0
 	for kills := 0; kills < 500 && !t.Failed(); kills++ {
 		_, kill := m.serve()
-		if kills%2 == 0 { // the others may die while they start
-			m.wait("the app", func(wire.Snapshot) bool { return true })
+		// However slow the machine, some runs get as far as an approval. Others may die while they start.
+		if before := approvals.Load(); kills%2 == 0 {
+			m.wait("the app", func(wire.Snapshot) bool { return kills%20 != 0 || approvals.Load() > before })
 		}
 		time.Sleep(time.Duration(random.Int64N(int64(150 * time.Millisecond))))
 		kill()
@@ -135,7 +140,7 @@ func TestAFrozenAppCatchesUp(t *testing.T) {
 	defer kill()
 	m.hook("a", "UserPromptSubmit", "")
 	m.waitState(wire.Running)
-	m.ok("rules", "add", "--project", "/src", "--command", "make")
+	m.ok("rules", "add", "--project", "/", "--command", "make")
 	m.must(app.Signal(syscall.SIGSTOP))
 	for n := range 12 {
 		m.hook("a", "PreToolUse", fmt.Sprint("step", n))

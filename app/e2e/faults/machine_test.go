@@ -52,6 +52,8 @@ type machine struct {
 
 func newMachine(t *testing.T, home string) *machine {
 	m := &machine{t, home}
+	t.Setenv("HOME", home)
+	t.Setenv("NODBAR_HOME", "")
 	m.must(os.MkdirAll(filepath.Dir(m.settingsPath()), 0o700))
 	m.must(os.WriteFile(m.settingsPath(), []byte(usersSettings), 0o644))
 	return m
@@ -129,8 +131,10 @@ func (m *machine) serve() (*os.Process, func()) {
 }
 
 func (m *machine) status() (snapshot wire.Snapshot, up bool) {
-	out, err := m.nodbar(patience, "status", "--json")
-	return snapshot, err == nil && json.Unmarshal([]byte(out), &snapshot) == nil
+	if now, err := wire.Fetch(); err == nil {
+		return *now, true
+	}
+	return snapshot, false
 }
 
 func (m *machine) wait(what string, holds func(wire.Snapshot) bool) wire.Snapshot {
