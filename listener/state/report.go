@@ -28,6 +28,12 @@ func (in Reported) apply(s *State) error {
 		s.sessionEnded(session, report)
 		return nil
 	}
+	if session == nil && event.SessionID == "" && in.Origin.Place.Process.PID != 0 {
+		// Some events name no session. They are about the one that their process is busy with.
+		if shown := s.shownBy(in.Origin.Place.Process); shown != nil && shown.Agent == report.Agent {
+			session = shown
+		}
+	}
 	if session == nil {
 		if tick, ended := s.ended[report.Key]; ended && report.Tick <= tick && !(in.Listening && event.Kind == agents.Ask) {
 			return nil

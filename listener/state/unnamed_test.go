@@ -1,0 +1,23 @@
+package state
+
+import (
+	"testing"
+
+	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+func TestAnEventThatNamesNoSessionJoinsThatOfItsProcess(t *testing.T) {
+	named := newStory(t).start("hermes", "s1", 10).prompt("Fix the build")
+	unnamed := *named
+	unnamed.id = ""
+	unnamed.hook(agents.Event{Kind: agents.Waiting})
+	same(t, "the state", named.row().State, wire.NeedsInput)
+	unnamed.hook(agents.Event{Kind: agents.Working})
+	same(t, "the state", named.row().State, wire.Running)
+
+	subagent := asking("make", agents.Beside)
+	subagent.Subagent = "a1"
+	unnamed.hook(subagent)
+	same(t, "the state", named.row().State, wire.NeedsInput)
+}
