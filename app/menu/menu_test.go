@@ -250,7 +250,7 @@ func crowd(n int) Input {
 func TestManySessionsKeepTheMenuShort(t *testing.T) {
 	menu := Build(crowd(2000))
 	text := draw(menu.Items, "")
-	if len(menu.Items) > 36 || !strings.Contains(text, "\n1987 More Sessions\n") || !strings.Contains(text, "For the other 1940, run: nodbar status") {
+	if len(menu.Items) > 42 || !strings.Contains(text, "\n1990 More Sessions\n") || !strings.Contains(text, "For the other 1940, run: nodbar status") {
 		t.Errorf("%d items:\n%s", len(menu.Items), text)
 	}
 }

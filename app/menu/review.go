@@ -97,9 +97,9 @@ func reviewLines(r wire.Request) (lines []desktop.Line) {
 		}
 		lines = append(lines, desktop.Line{Text: text, Style: desktop.Heading})
 	}
-	text := r.Text
-	if len(r.Questions) == 0 {
-		text = cmp.Or(text, r.Detail)
+	text := cmp.Or(r.Text, r.Detail)
+	if len(r.Questions) > 0 {
+		text = "" // The form has it all.
 	}
 	for line := range strings.Lines(agents.Visible(text)) {
 		lines = append(lines, desktop.Line{Text: strings.TrimSuffix(line, "\n"), Style: lineStyle(r, line)})

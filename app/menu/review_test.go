@@ -64,11 +64,11 @@ func TestReviewOffersOnlyWhatTheRequestTakes(t *testing.T) {
 }
 
 func TestAnswersGoBackInTheAgentsOwnLabels(t *testing.T) {
-	r := request("r", "")
+	r := request("r", "Which? Why?")
 	r.Kind, r.Questions = agents.Questions, []agents.Question{{Text: "Which?", Options: []agents.Option{{Label: "❤\ufe0f Love"}}}, {Text: "Why?"}}
 	review, _ := reviewOf(t, r)
 	got := OwnLabels(r, [][]string{{review.Questions[0].Options[0].Label}, {"typed"}})
-	if fmt.Sprint(got) != "[[❤\ufe0f Love] [typed]]" {
-		t.Errorf("got %+q", got)
+	if fmt.Sprint(got) != "[[❤\ufe0f Love] [typed]]" || len(review.Lines) > 0 {
+		t.Errorf("got %+q from %+v", got, review)
 	}
 }

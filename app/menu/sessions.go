@@ -16,7 +16,7 @@ import (
 
 const (
 	// topLines is how many lines sessions may take before the rest go to a submenu.
-	topLines = 26
+	topLines = 28
 	// mostRows keeps the menu's cost the same however many sessions there are.
 	mostRows = 60
 )
@@ -35,15 +35,15 @@ func sessions(in Input) (items []desktop.Item) {
 	for i, session := range first(all, mostRows) {
 		row := sessionItems(in, session, requests[session.ID])
 		if len(items) < topLines {
-			items, rest = append(items, row...), len(all)-i-1
+			items, rest = sections(items, row), len(all)-i-1
 		} else {
-			more = append(more, row...)
+			more = sections(more, row)
 		}
 	}
 	if len(all) > mostRows {
-		more = append(more, label("rest", fmt.Sprintf("For the other %d, run: nodbar status", len(all)-mostRows)))
+		more = sections(more, []desktop.Item{label("rest", fmt.Sprintf("For the other %d, run: nodbar status", len(all)-mostRows))})
 	}
-	return append(items, submenu("more", phrase.Count(rest, "More Session"), more)...)
+	return sections(items, submenu("more", phrase.Count(rest, "More Session"), more))
 }
 
 func noSessions(in Input) []desktop.Item {
@@ -93,12 +93,7 @@ func warning(text string) string {
 // status is the session's icon, and its state with the time in it.
 func (in Input) status(s wire.Session) (desktop.Icon, string) {
 	age := phrase.Age(in.Now.Sub(s.Since))
-	lasting := func(state string) string {
-		if age == "" {
-			return state
-		}
-		return state + " for " + age
-	}
+	lasting := func(state string) string { return state + " for " + cmp.Or(age, "<1 min") }
 	ended := func(state string) string {
 		if age == "" {
 			return state + " just now"

@@ -1,6 +1,7 @@
 package linux
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -50,7 +51,12 @@ func (s service) choices(alert desktop.Alert) (keys []string, buttons map[string
 	}
 	// dunst draws no buttons. It offers them in a menu, but only if none is the default.
 	if alert.Click.Verb != "" && (s.product != "dunst" || len(keys) < 2) {
-		keys, buttons[clickKey] = append(keys, clickKey), desktop.Button{Label: "Show", Action: alert.Click}
+		// Xfce draws the default as one more button, unless it has no label.
+		label := "Show"
+		if strings.HasPrefix(s.product, "Xfce") && len(keys) > 0 && reflect.DeepEqual(buttons[keys[0]].Action, alert.Click) {
+			label = ""
+		}
+		keys, buttons[clickKey] = append(keys, clickKey), desktop.Button{Label: label, Action: alert.Click}
 	}
 	return keys, buttons
 }

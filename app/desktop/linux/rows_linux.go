@@ -185,7 +185,7 @@ func label(item desktop.Item) string {
 		text += "  —  " + item.Subtitle
 	}
 	if item.Indent {
-		text = "\u2003" + text
+		text = "\u2003\u2002" + text // as wide as a row's icon
 	}
 	return labelEscapes.Replace(busText(text))
 }

@@ -41,7 +41,12 @@ func Age(age time.Duration) string {
 }
 
 // Agent is an agent's name for people. A script can call itself anything.
-func Agent(name string) string { return cmp.Or(agents.OneLine(agents.LabelOf(name), 20), "A script") }
+func Agent(name string) string {
+	if label := agents.LabelOf(name); label != name {
+		return label
+	}
+	return cmp.Or(Sentence(agents.OneLine(name, 20)), "A script")
+}
 
 // Agents is "Claude Code, Codex and Pi".
 func Agents(list []*agents.Agent) (text string) {
