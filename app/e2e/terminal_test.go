@@ -1,0 +1,66 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/nodbar/nodbar/app/e2e/internal/model"
+	"github.com/nodbar/nodbar/app/e2e/internal/rig"
+)
+
+func TestJumpSendAndTitles(t *testing.T) {
+	for _, agent := range []rig.Agent{rig.Claude, rig.Codex} {
+		t.Run(agent.Name, func(t *testing.T) {
+			w := rig.New(t)
+			w.Connect(agent)
+			w.Nodbar("prefs", "set", "agents."+agent.Name+".resume", "true")
+			w.Serve()
+			var panes []*rig.Pane
+			var rows []rig.Session
+			for _, prompt := range []string{"mend the gate", "paint the shed"} {
+				pane := w.Start(agent)
+				panes, rows = append(panes, pane), append(rows, firstTurn(w, pane, prompt))
+			}
+
+			// script gives the client a terminal.
+			client := w.Command("TERM=xterm", "script", "-qc", "exec tmux -S "+w.TmuxSocket()+" new-session -s other sh", "/dev/null")
+			if _, err := client.StdinPipe(); err != nil || client.Start() != nil {
+				t.Fatal("the tmux client did not start")
+			}
+			w.Wait("the client", func() bool { return w.Tmux("list-clients") != "" })
+			for i, call := range [][]string{{"jump"}, {"jump"}, {"resume", rows[0].ID}, {"jump", rows[1].ID[:6]}} {
+				// There is no desktop to raise the client's terminal on, and that may be said.
+				out, _ := w.Command("nodbar", call...).CombinedOutput()
+				if got := w.Tmux("list-clients", "-F", "#{pane_id}"); got != panes[i%2].ID {
+					t.Fatalf("after %q (step %d) the client shows %s, want %s: %s", call, i, got, panes[i%2].ID, out)
+				}
+			}
+
+			const reply = `now "$(the latch)" #{pane_id}; é`
+			gate := make(chan struct{})
+			w.Model.On(reply, model.Say("Latched.").After(gate))
+			w.Nodbar("send", rows[0].ID, reply)
+			w.WaitModel(model.User, reply)
+			w.WaitSession(rig.Session{ID: rows[0].ID, State: "running"})
+			if out, err := w.Command("nodbar", "send", rows[0].ID, "too soon").CombinedOutput(); err == nil || !strings.Contains(string(out), "still working") {
+				t.Errorf("send to a working agent: %v: %s", err, out)
+			}
+			close(gate)
+			w.WaitSession(rig.Session{ID: rows[0].ID, State: "finished", Summary: "Latched."})
+			if panes[1].Shows("latch") || panes[0].Shows("too soon") {
+				t.Error("text went astray")
+			}
+
+			w.Nodbar("prefs", "set", "agents."+agent.Name+".notify", "false")
+			w.WaitSession(rig.Session{ID: rows[0].ID, Title: "mend the gate"})
+			w.Nodbar("send", rows[0].ID, "/rename Garden work")
+			w.WaitSession(rig.Session{ID: rows[0].ID, Title: "Garden work"})
+			w.Nodbar("rename", rows[0].ID, "Locked")
+			w.WaitSession(rig.Session{ID: rows[0].ID, Title: "Locked"})
+			w.Nodbar("rename", rows[0].ID, "--reset")
+			w.WaitSession(rig.Session{ID: rows[0].ID, Title: "Garden work"})
+		})
+	}
+}
