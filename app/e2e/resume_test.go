@@ -179,3 +179,39 @@ func TestResumeOfAnAgentThatIsNotConnected(t *testing.T) {
 	w.Nodbar("resume", row.ID)
 	w.WaitSession(rig.Session{ID: row.ID, Title: row.Title})
 }
+
+func TestFurtherAgentsTakeSendAndResume(t *testing.T) {
+	for _, agent := range []struct {
+		rig.Agent
+		rename string // its command that titles a session
+	}{{rig.Gemini, ""}, {rig.Qwen, "/rename"}, {rig.Copilot, "/rename"}, {rig.OpenCode, ""}, {rig.Pi, "/name"}} {
+		t.Run(agent.Name, func(t *testing.T) {
+			w := rig.New(t)
+			w.Connect(agent.Agent)
+			w.Nodbar("prefs", "set", "agents."+agent.Name+".resume", "true")
+			w.Serve()
+			row := firstTurn(w, w.Start(agent.Agent), "remember the heron")
+			w.Model.On("and the otter", model.Say("Both noted."))
+			w.Nodbar("send", row.ID, "and the otter")
+			if row = w.WaitSession(rig.Session{ID: row.ID, State: "finished", Summary: "Both noted."}); row.Title == "" {
+				t.Error("the row has no title")
+			}
+			if agent.rename != "" {
+				w.Nodbar("send", row.ID, agent.rename+" Wildlife")
+				w.WaitSession(rig.Session{ID: row.ID, Title: "Wildlife"})
+			}
+
+			w.Tmux("kill-server")
+			w.Wait("the agent to exit", func() bool { records := resumeRecords(w); return len(records) == 1 && !records[0].Running })
+			w.Run("env", "-C", "/", "nodbar", "resume")
+			pane := w.Pane("%0")
+			pane.WaitText("Both noted.")
+			firstTurn(w, pane, "what were they")
+			if !slices.ContainsFunc(w.Model.Requests(), func(r model.Request) bool {
+				return r.Has(model.User, "what were they") && r.Has(model.Assistant, "Both noted.")
+			}) {
+				t.Error("the model was not sent the earlier conversation")
+			}
+		})
+	}
+}
