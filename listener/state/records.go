@@ -31,7 +31,7 @@ func (s *State) keepRecord(session *Session) {
 		return
 	}
 	title := cmp.Or(session.Renamed, session.Title.Text, old.Title)
-	if had && old.Title == title && old.Boot == s.boot && old.Place.Process == session.Place.Process {
+	if had && old.Title == title && old.Renamed == (session.Renamed != "") && old.Boot == s.boot && old.Place.Process == session.Place.Process {
 		return
 	}
 	if agent, err := agents.Find(session.Agent); err != nil || agent.Launch.Resume == nil {
@@ -43,7 +43,7 @@ func (s *State) keepRecord(session *Session) {
 			other.Place.Owner == session.Place.Owner && other.Place.Owner.PID != 0 && s.sessions[key] == nil
 	})
 	s.records[session.Key] = wire.Record{
-		ID: session.Key, Agent: session.Agent, SessionID: session.ID, Title: title, Dir: session.Project,
+		ID: session.Key, Agent: session.Agent, SessionID: session.ID, Title: title, Renamed: session.Renamed != "", Dir: session.Project,
 		Home: session.Home, Flags: session.Flags, At: s.now.Wall, Place: session.Place, Boot: s.boot,
 	}
 	list := s.recordList()

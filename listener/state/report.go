@@ -116,7 +116,12 @@ func (s *State) learn(session *Session, event agents.Event) {
 	if session.Project == "" {
 		session.Project, session.Cwd = event.Cwd, event.Cwd
 		if record, ok := s.records[session.Key]; ok {
-			session.Project = record.Dir
+			// A resumed session keeps its title: its next prompt is not its first.
+			if session.Project = record.Dir; record.Renamed {
+				session.Renamed = record.Title
+			} else if record.Title != "" {
+				session.Title = agents.Title{Text: record.Title, Rank: agents.FromPrompt}
+			}
 		}
 	}
 	if event.Subagent != "" {

@@ -221,8 +221,9 @@ type Record struct {
 	Agent     string    `json:"agent"`
 	SessionID string    `json:"sessionId"`
 	Title     string    `json:"title"`
-	Dir       string    `json:"dir"`            // where the session began
-	Home      string    `json:"home,omitempty"` // the value of the agent's config-home variable
+	Renamed   bool      `json:"renamed,omitempty"` // the title is locked
+	Dir       string    `json:"dir"`               // where the session began
+	Home      string    `json:"home,omitempty"`    // the value of the agent's config-home variable
 	Flags     []string  `json:"flags,omitempty"`
 	At        time.Time `json:"at"`
 	Place     Place     `json:"place,omitzero"`
