@@ -173,11 +173,18 @@ func TestResumeOfAnAgentThatIsNotConnected(t *testing.T) {
 	pane.Exec("nodbar", "run", "claude")
 	rig.Claude.Ready(pane)
 	row := firstTurn(w, pane, "remember the wren")
+	w.Nodbar("rename", row.ID, "Locked")
 	w.Tmux("kill-server")
 	w.WaitStatus("the row to go", func(s rig.Status) bool { return len(s.Sessions) == 0 })
 	w.Wait("the agent to exit", func() bool { return !resumeRecords(w)[0].Running })
 	w.Nodbar("resume", row.ID)
-	w.WaitSession(rig.Session{ID: row.ID, Title: row.Title})
+	w.WaitSession(rig.Session{ID: row.ID, Title: "Locked"})
+	w.Nodbar("rename", row.ID, "--reset")
+	pane = w.Pane("%0")
+	rig.Claude.Ready(pane)
+	if row = firstTurn(w, pane, "and the owl"); row.Title == "Locked" {
+		t.Error("the title stays locked")
+	}
 }
 
 func TestFurtherAgentsTakeSendAndResume(t *testing.T) {
@@ -198,15 +205,26 @@ func TestFurtherAgentsTakeSendAndResume(t *testing.T) {
 			}
 			if agent.rename != "" {
 				w.Nodbar("send", row.ID, agent.rename+" Wildlife")
-				w.WaitSession(rig.Session{ID: row.ID, Title: "Wildlife"})
+				row = w.WaitSession(rig.Session{ID: row.ID, Title: "Wildlife"})
 			}
 
 			w.Tmux("kill-server")
 			w.Wait("the agent to exit", func() bool { records := resumeRecords(w); return len(records) == 1 && !records[0].Running })
-			w.Run("env", "-C", "/", "nodbar", "resume")
+			if out := w.Run("env", "-C", "/", "nodbar", "resume"); !strings.HasPrefix(out, "Resumed") {
+				t.Fatalf("resume said: %s", out)
+			}
 			pane := w.Pane("%0")
 			pane.WaitText("Both noted.")
-			firstTurn(w, pane, "what were they")
+			w.Model.On("what were they", model.Say("A heron and an otter."))
+			pane.Press("-l", "what were they")
+			pane.WaitText("what were they")
+			// An agent that is still starting may let an Enter pass.
+			w.Wait("the prompt to be taken", func() bool {
+				time.Sleep(time.Second)
+				pane.Press("Enter")
+				return w.Model.Saw(model.User, "what were they")
+			})
+			w.WaitSession(rig.Session{ID: row.ID, Summary: "A heron and an otter.", Title: row.Title})
 			if !slices.ContainsFunc(w.Model.Requests(), func(r model.Request) bool {
 				return r.Has(model.User, "what were they") && r.Has(model.Assistant, "Both noted.")
 			}) {

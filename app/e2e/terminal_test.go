@@ -31,8 +31,7 @@ func TestJumpSendAndTitles(t *testing.T) {
 			}
 			w.Wait("the client", func() bool { return w.Tmux("list-clients") != "" })
 			for i, call := range [][]string{{"jump"}, {"jump"}, {"resume", rows[0].ID}, {"jump", rows[1].ID[:6]}} {
-				// There is no desktop to raise the client's terminal on, and that may be said.
-				out, _ := w.Command("nodbar", call...).CombinedOutput()
+				out := w.Nodbar(call...)
 				if got := w.Tmux("list-clients", "-F", "#{pane_id}"); got != panes[i%2].ID {
 					t.Fatalf("after %q (step %d) the client shows %s, want %s: %s", call, i, got, panes[i%2].ID, out)
 				}

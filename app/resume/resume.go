@@ -47,7 +47,7 @@ func One(ctx context.Context, snapshot *wire.Snapshot, p prefs.Prefs, id string)
 func All(ctx context.Context, snapshot *wire.Snapshot, p prefs.Prefs) (string, error) {
 	var done []string
 	var failure error
-	for _, record := range slices.Backward(Ended(snapshot)) {
+	for _, record := range slices.Backward(snapshot.Records) {
 		switch live, err := start(ctx, snapshot, p, record); {
 		case err != nil && failure != nil:
 			failure = fmt.Errorf("%w; %w", failure, err)
@@ -99,11 +99,6 @@ func start(ctx context.Context, snapshot *wire.Snapshot, p prefs.Prefs, record w
 			err = fmt.Errorf("resuming %s: %w", describe(record), err)
 		}
 	}()
-	launch, err := launchOf(record)
-	if err != nil {
-		return nil, err
-	}
-	launch.Prefer = p.Terminal
 	// The lock covers the time from looking for the session to its process being there to find.
 	unlock, err := home.Lock("resume", 2*time.Minute)
 	if err != nil {
@@ -113,6 +108,11 @@ func start(ctx context.Context, snapshot *wire.Snapshot, p prefs.Prefs, record w
 	if live := Running(snapshot, record); live != nil {
 		return live, nil
 	}
+	launch, err := launchOf(record)
+	if err != nil {
+		return nil, err
+	}
+	launch.Prefer = p.Terminal
 	if err := terminal.Open(ctx, launch); err != nil {
 		return nil, err
 	}

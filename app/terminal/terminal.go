@@ -17,6 +17,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/listener/proc"
 	"github.com/nodbar/nodbar/listener/wire"
@@ -51,6 +53,7 @@ const (
 	lookLimit = 2 * time.Second
 	// enterDelay keeps Enter apart from the text. Agents take a burst of keys for a paste, and an Enter in it for a line break.
 	enterDelay = 250 * time.Millisecond
+	readLimit  = 5 * time.Second
 	enter      = "\r"
 )
 
@@ -110,6 +113,9 @@ func typeLine(ctx context.Context, p wire.Place, text string, atPrompt func() er
 	if err := write(text); err != nil {
 		return s.blame(err)
 	}
+	// The delay counts from when the agent has read the text, which on a busy machine may be late.
+	_ = pause(ctx, enterDelay/5)
+	await(ctx, readLimit, func() bool { return !unread(s.process.TTY) })
 	if err = pause(ctx, enterDelay); err == nil {
 		if err = ready(); err != nil && s.kind.submits {
 			return nil // The agent has taken the text, and begun to work.
@@ -122,6 +128,22 @@ func typeLine(ctx context.Context, p wire.Place, text string, atPrompt func() er
 		return fmt.Errorf("the text was typed but not submitted: %w", err)
 	}
 	return nil
+}
+
+// unread reports whether input waits on a tty. It uses select, since macOS cannot poll a device.
+func unread(tty string) bool {
+	fd, err := unix.Open(tty, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(fd)
+	if fd >= unix.FD_SETSIZE {
+		return false
+	}
+	var set unix.FdSet
+	set.Set(fd)
+	n, err := unix.Select(fd+1, &set, nil, nil, &unix.Timeval{})
+	return err == nil && n > 0
 }
 
 func checkText(text string) error {

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"os"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -212,5 +213,22 @@ func TestOpenRefuses(t *testing.T) {
 		"prefs set terminal tmu": {Argv: []string{"x"}},
 	} {
 		w.refused(Open(t.Context(), l), reason)
+	}
+}
+
+// Read together with the text, Enter would count as part of a paste.
+func TestEnterWaitsUntilTheTextIsRead(t *testing.T) {
+	w := newWorld(t, "tmux")
+	slow := w.write("slow", "#!/bin/sh\nstty raw\necho $$ >~/pid\nuntil [ -e ~/typing ]; do sleep 0.1; done\nsleep 1\ndd bs=100 count=1 of=\"$HOME/first\"\nexec cat\n")
+	w.tmux("in", "new-session", "-d", slow)
+	w.wait("the agent", func() bool { return strings.HasSuffix(w.read("pid"), "\n") })
+	pid, _ := strconv.Atoi(strings.TrimSpace(w.read("pid")))
+	agent, err := proc.Get(pid)
+	w.must(err)
+	w.write("typing", "")
+	w.must(typeLine(t.Context(), Identify(wire.Place{Process: agent.ID}), "hello", atPrompt))
+	w.wait("the read", func() bool { return w.read("first") != "" })
+	if got := w.read("first"); got != "hello" {
+		t.Errorf("the first read got %q", got)
 	}
 }
