@@ -1,23 +1,34 @@
 package agents
 
 import (
+	"bytes"
+	"encoding/json"
+	"os"
 	"path/filepath"
 	"time"
 )
 
 var claudeConfig = Config{Files: nestedHooks("settings.json", time.Second), Check: checkClaude}
 
-func checkClaude(w Wiring) []Finding {
+func checkClaude(w Wiring) (findings []Finding) {
+	path := filepath.Join(w.Home, "settings.json")
+	// Seen with 2.1.358, which accepts a byte order mark.
+	if data, err := os.ReadFile(path); err == nil && !json.Valid(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))) {
+		findings = append(findings, Finding{
+			Check:  "enabled",
+			Detail: "Claude Code skips settings.json, which is not plain JSON",
+			Remedy: "take the comments and trailing commas out of " + path,
+		})
+	}
 	var settings struct {
 		DisableAllHooks bool `json:"disableAllHooks"`
 	}
-	w.Read("settings.json", JSON, &settings)
-	if !settings.DisableAllHooks {
-		return nil
+	if w.Read("settings.json", JSON, &settings); settings.DisableAllHooks {
+		findings = append(findings, Finding{
+			Check:  "enabled",
+			Detail: "Claude Code's hooks are turned off",
+			Remedy: `delete "disableAllHooks" from ` + path,
+		})
 	}
-	return []Finding{{
-		Check:  "enabled",
-		Detail: "Claude Code's hooks are turned off",
-		Remedy: `delete "disableAllHooks" from ` + filepath.Join(w.Home, "settings.json"),
-	}}
+	return findings
 }

@@ -182,3 +182,30 @@ func TestAgentsAreFoundOffThePath(t *testing.T) {
 		t.Errorf("the version is %q, want that under the newest Node", got)
 	}
 }
+
+func TestSettingsThatWouldSkipTheHooksAreReported(t *testing.T) {
+	for _, c := range []struct{ agent, file, text, remedy string }{
+		{"claude", "settings.json", bom + `{"disableAllHooks": false}`, ""},
+		{"claude", "settings.json", `{"disableAllHooks": true}`, `delete "disableAllHooks"`},
+		{"claude", "settings.json", `{"a": 1,}`, "take the comments and trailing commas out"},
+		{"openclaw", "openclaw.json", `{"plugins": {"allow": ["nodbar"]}}`, ""},
+		{"openclaw", "openclaw.json", `{"plugins": {"allow": ["mine"]}}`, `add "nodbar" to plugins.allow`},
+		{"openclaw", "openclaw.json", `{"plugins": {"deny": ["nodbar"]}}`, "out of plugins.deny"},
+		{"openclaw", "openclaw.json", `{"plugins": {"enabled": false}}`, "set plugins.enabled"},
+	} {
+		m := newMachine(t, c.agent)
+		m.write(c.file, c.text)
+		m.wantText("the notes", fmt.Sprint(m.connect().Notes), c.remedy)
+		if got := StatusOf(m.agent).Remedy; !strings.Contains(got, c.remedy) || (got == "") != (c.remedy == "") {
+			t.Errorf("for %s the remedy is %q, want %q", c.text, got, c.remedy)
+		}
+	}
+}
+
+func TestAFolderThatAForkSharesInstallsNeither(t *testing.T) {
+	m := newMachine(t, "omp")
+	t.Setenv(m.agent.Home.Variable, home.User())
+	if StatusOf(m.agent).Installed {
+		t.Error("Pi's folder made its fork count as installed")
+	}
+}
