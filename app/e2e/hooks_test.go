@@ -21,45 +21,62 @@ type unattended struct {
 	create func(path string) model.Reply
 }
 
+func shellTool(name, field string) func(string) model.Reply {
+	return func(command string) model.Reply {
+		return model.Use(name, model.Args{field: command, "description": "A step"})
+	}
+}
+
 var unattendedAgents = []unattended{
 	{
 		rig.Claude, []string{"--allowedTools", "Bash,Write"},
-		func(command string) model.Reply { return model.Use("Bash", model.Args{"command": command}) },
+		shellTool("Bash", "command"),
 		func(path string) model.Reply {
 			return model.Use("Write", model.Args{"file_path": path, "content": "claude\n"})
 		},
 	},
 	{
 		rig.Codex, []string{"--dangerously-bypass-approvals-and-sandbox"},
-		func(command string) model.Reply { return model.Use("exec_command", model.Args{"cmd": command}) },
+		shellTool("exec_command", "cmd"),
 		func(path string) model.Reply {
 			return model.Use("apply_patch", "*** Begin Patch\n*** Add File: "+path+"\n+codex\n*** End Patch\n")
 		},
 	},
 	{
 		rig.Gemini, []string{"--yolo"},
-		func(command string) model.Reply {
-			return model.Use("run_shell_command", model.Args{"command": command})
-		},
+		shellTool("run_shell_command", "command"),
 		func(path string) model.Reply {
 			return model.Use("write_file", model.Args{"file_path": path, "content": "gemini\n"})
 		},
 	},
 }
 
-// The hooks are registered once, with no "nodbar setup" and with the app down.
 func TestOneRegistrationRunsInEveryAgent(t *testing.T) {
+	t.Run("claude, codex and gemini", func(t *testing.T) { runOwnHooks(t, unattendedAgents...) })
+	// These are pointed at the model by variables that others would read too.
+	for _, a := range []unattended{
+		{Agent: rig.Qwen, flags: []string{"--yolo"}, shell: shellTool("run_shell_command", "command")},
+		{Agent: rig.Copilot, flags: []string{"--allow-all-tools"}, shell: shellTool("bash", "command")},
+		{Agent: rig.OpenCode, flags: []string{"--auto"}, shell: shellTool("bash", "command")},
+		{Agent: rig.Pi, shell: shellTool("bash", "command")},
+	} {
+		t.Run(a.Name, func(t *testing.T) { runOwnHooks(t, a) })
+	}
+}
+
+// runOwnHooks registers hooks once for all agents, with no "nodbar setup" and with the app down.
+func runOwnHooks(t *testing.T, agents ...unattended) {
 	w := rig.New(t)
 	w.Write("precious.txt", "not committed")
 	w.Write("check", "#!/bin/sh\necho >> ../checks-$NODBAR_AGENT\ntest -f fixed-$NODBAR_AGENT || { cat complaint; exit 1; }")
-	for _, a := range unattendedAgents {
+	for _, a := range agents {
 		w.Configure(a.Agent)
 	}
 	w.Nodbar("hooks", "*", "add", "PreToolUse", "--target", "guard", "--global", "--no-connect")
 	w.Nodbar("hooks", "*", "add", "SessionStart", "--target", "context", "--arg", "NOTES", "--no-connect")
 	w.Nodbar("hooks", "*", "add", "Stop", "--target", "verify", "--arg", "./check", "--no-connect")
 
-	for _, a := range unattendedAgents {
+	for _, a := range agents {
 		name := a.Name
 		w.Nodbar("hooks", name, "add", "UserPromptSubmit", "--handler", "command", "--target", "echo a note for $NODBAR_AGENT")
 		checks := func() int { return strings.Count(w.Read("../checks-"+name), "\n") }
@@ -92,7 +109,8 @@ func TestOneRegistrationRunsInEveryAgent(t *testing.T) {
 		w.Model.On("second complaint to "+name, model.Say("I give up."))
 		w.Model.On("still there, "+name, a.shell("touch fixed-"+name), model.Say("Still here."))
 		pane.Submit("break it, " + name)
-		pane.WaitText("already sent back")
+		pane.WaitText("I give up.")
+		w.Wait("the check to fail again", func() bool { return checks() >= 4 })
 		pane.Submit("still there, " + name)
 		pane.WaitText("Still here.")
 		w.Wait("the last check", func() bool { return checks() >= 5 })
