@@ -56,7 +56,9 @@ func (change *hookChange) print(c *console, verb, preposition string) {
 }
 
 func (change *hookChange) note(format string, args ...any) {
-	change.Notes = append(change.Notes, fmt.Sprintf(format, args...))
+	if note := fmt.Sprintf(format, args...); !slices.Contains(change.Notes, note) {
+		change.Notes = append(change.Notes, note)
+	}
 }
 
 // connect makes the agents run nodbar at the events that the hooks want. For
@@ -118,8 +120,16 @@ func (change *hookChange) connectAgent(c *console, status setup.Status, wanted [
 		for _, result := range results {
 			change.connected(agent.Label+"'s "+hook.Name, result)
 		}
-		if err != nil {
+		// A hook for every event is not failed by one that this version of the agent lacks.
+		if slices.ContainsFunc(wanted, func(r hooks.Registration) bool { return r.HookType == hook.Name }) && err != nil {
 			return err
+		} else if err != nil {
+			change.note("%v", err)
+		}
+	}
+	if len(events) > 0 && status.Connected && status.Problem != "" {
+		if now := setup.StatusOf(agent); now.Problem != "" {
+			change.note("%s: %s. To fix that, %s", agent.Label, now.Problem, now.Remedy)
 		}
 	}
 	return nil
@@ -130,8 +140,6 @@ func (change *hookChange) connected(what string, result setup.Result) {
 		change.note("Connected %s in %s", what, home.Tilde(result.Home))
 	}
 	for _, note := range result.Notes {
-		if !slices.Contains(change.Notes, note) {
-			change.Notes = append(change.Notes, note)
-		}
+		change.note("%s", note)
 	}
 }

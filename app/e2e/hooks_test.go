@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nodbar/nodbar/app/e2e/internal/model"
 	"github.com/nodbar/nodbar/app/e2e/internal/rig"
@@ -51,6 +52,21 @@ var unattendedAgents = []unattended{
 	},
 }
 
+// submitUntilSent repeats Enter, which an agent may drop while its Stop hook still runs.
+func submitUntilSent(w *rig.World, pane *rig.Pane, prompt string) {
+	w.T.Helper()
+	pane.Submit(prompt)
+	pressed := time.Now()
+	w.Wait("the model to be sent "+prompt, func() bool {
+		sent := w.Model.Saw(model.User, prompt)
+		if !sent && time.Since(pressed) > 3*time.Second {
+			pane.Press("Enter")
+			pressed = time.Now()
+		}
+		return sent
+	})
+}
+
 func TestOneRegistrationRunsInEveryAgent(t *testing.T) {
 	t.Run("claude, codex and gemini", func(t *testing.T) { runOwnHooks(t, unattendedAgents...) })
 	// These are pointed at the model by variables that others would read too.
@@ -90,7 +106,7 @@ func runOwnHooks(t *testing.T, agents ...unattended) {
 		}
 
 		pane := w.Start(a.Agent, a.flags...)
-		pane.Submit("tidy up, " + name)
+		submitUntilSent(w, pane, "tidy up, " + name)
 		w.WaitFile("ran-" + name)
 		if !w.Exists("precious.txt") || !sent("throws away uncommitted work") {
 			t.Fatalf("%s: the guard did not block the command, or the model was not told", name)
@@ -108,10 +124,10 @@ func runOwnHooks(t *testing.T, agents ...unattended) {
 		w.Model.On("break it, "+name, a.shell("rm fixed-"+name), model.Say("Broken."))
 		w.Model.On("second complaint to "+name, model.Say("I give up."))
 		w.Model.On("still there, "+name, a.shell("touch fixed-"+name), model.Say("Still here."))
-		pane.Submit("break it, " + name)
+		submitUntilSent(w, pane, "break it, " + name)
 		pane.WaitText("I give up.")
 		w.Wait("the check to fail again", func() bool { return checks() >= 4 })
-		pane.Submit("still there, " + name)
+		submitUntilSent(w, pane, "still there, " + name)
 		pane.WaitText("Still here.")
 		w.Wait("the last check", func() bool { return checks() >= 5 })
 		if got := checks(); got != 5 {
@@ -155,7 +171,7 @@ func TestEvidenceAndTheSameFileWarning(t *testing.T) {
 			t.Helper()
 			prompt, summary := title+", "+a.Name, "Done: "+title
 			w.Model.On(prompt, append(replies, model.Say(summary))...)
-			pane.Submit(prompt)
+			submitUntilSent(w, pane, prompt)
 			w.WaitSession(rig.Session{Agent: a.Name, State: "finished", Summary: summary})
 			var row evidenceRow
 			w.Wait(prompt+" to have tests "+tests, func() bool {
