@@ -40,7 +40,7 @@ var unattendedAgents = []unattended{
 		rig.Codex, []string{"--dangerously-bypass-approvals-and-sandbox"},
 		shellTool("exec_command", "cmd"),
 		func(path string) model.Reply {
-			return model.Use("apply_patch", "*** Begin Patch\n*** Add File: "+path+"\n+codex\n*** End Patch\n")
+			return model.Use("exec_command", model.Args{"cmd": "apply_patch <<'E'\n*** Begin Patch\n*** Add File: " + path + "\n+codex\n*** End Patch\nE"})
 		},
 	},
 	{
