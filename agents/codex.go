@@ -59,8 +59,13 @@ func (codexDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	if err != nil {
 		return Event{}, err
 	}
-	event.Began, event.UserExit = codexBegan(event.SessionID), false // its SessionEnd gives no reason
+	event.UserExit = false // its SessionEnd gives no reason
 	switch tool := event.Tool; {
+	case hook.Kind == SessionStart:
+		// A resumed session's start tells nothing of its terminal.
+		if source := gjson.GetBytes(payload, "source").Str; source != "resume" && source != "compact" {
+			event.Began = codexBegan(event.SessionID)
+		}
 	case tool == nil:
 	case hook.Kind == Ask:
 		event.Request = codexRequest(event, readCodexTurn(event.Transcript, tool.Command))

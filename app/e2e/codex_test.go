@@ -5,6 +5,7 @@ package e2e
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/nodbar/nodbar/app/e2e/internal/model"
 	"github.com/nodbar/nodbar/app/e2e/internal/rig"
@@ -38,13 +39,28 @@ func TestCodexInSeveralPanes(t *testing.T) {
 		second.WaitText("Use current Git worktree")
 		s.pressUntil("Enter", func() bool { return !second.Shows("Use current Git worktree") })
 		w.Wait("the new session", func() bool { return !second.Shows("Second.") && second.Shows("mock default") })
-		s.turn(model.Say("Third."))
+		// Either client could have opened it, so only a prompt typed while the other rests can tell.
+		w.Wait("a prompt to tell the pane", func() bool {
+			time.Sleep(4 * time.Second)
+			prompt := s.turn(model.Say("Third."))
+			w.WaitStatus("the end of "+prompt, func(status rig.Status) bool {
+				return !slices.ContainsFunc(status.Sessions, func(row rig.Session) bool { return row.State != "finished" })
+			})
+			on(first, "First.")
+			return len(w.Status().Sessions) == 2 && !slices.ContainsFunc(w.Status().Sessions, func(row rig.Session) bool { return row.TerminalID == "" })
+		})
 		on(second, "Third.")
-		on(first, "First.")
 	})
 	w.Step("closing one ends only its row", func() {
+		gate := make(chan struct{})
+		s.pane = first
+		s.turn(model.Say("Nobody watches.").After(gate))
 		first.Close()
 		s.finished("success", "Third.")
+		// The server finishes the turn all the same.
+		close(gate)
+		on(&rig.Pane{}, "Nobody watches.")
+		on(second, "Third.")
 	})
 	w.Step("one with no server", func() {
 		s.pane = w.Start(rig.Codex, "--no-daemon")

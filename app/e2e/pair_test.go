@@ -290,7 +290,8 @@ func (s *sitting) runAnother() {
 	line := map[string]string{"claude": "claude -p", "codex": "codex exec"}[s.Name] + " 'The inner job' </dev/null"
 	call := s.ask(line)
 	if s.Name == "codex" {
-		call.Calls[0].Input.(model.Args)["yield_time_ms"] = 30000
+		input := call.Calls[0].Input.(model.Args)
+		input["yield_time_ms"], input["login"] = 30000, false // a login shell has another PATH
 	}
 	s.turn(call, model.Say("Outer reply."))
 	s.w.Nodbar("allow", s.request().ID)

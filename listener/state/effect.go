@@ -35,7 +35,7 @@ type (
 	// Locate asks for a Located input: the clients that might show this session.
 	Locate struct {
 		Key, Agent string
-		// Prompted says that someone has just typed this session's first prompt.
+		// Prompted says that someone has just typed a prompt for this session.
 		Prompted bool
 	}
 	// IfAlive applies Input if the process is alive.

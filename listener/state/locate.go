@@ -8,8 +8,12 @@ import (
 	"github.com/nodbar/nodbar/listener/wire"
 )
 
-// launchWindow is the longest that a client takes from its start to its session's.
-const launchWindow = 10 * time.Second
+const (
+	// launchWindow is how long a client takes from its start to its session's, unless it first asks its user something.
+	launchWindow = 10 * time.Second
+	// clockSlack allows for start times, which are known to about a clock tick.
+	clockSlack = 50 * time.Millisecond
+)
 
 // Client is a process that shows one session of an agent with a shared server.
 type Client struct {
@@ -34,7 +38,8 @@ func (in Located) apply(s *State) error {
 		return nil
 	}
 	candidates := s.candidates(session, in)
-	if len(candidates) == 1 {
+	// A client leaves one session for another only at its user's word. The server has other sources of sessions.
+	if len(candidates) == 1 && (candidates[0].Typed || s.shownBy(candidates[0].Place.Process) == nil) {
 		s.bind(session, candidates[0])
 	} else {
 		ids := []proc.ID{}
@@ -64,14 +69,21 @@ func (s *State) candidates(session *Session, in Located) []Client {
 		shown := s.shownBy(c.Place.Process)
 		return c.Dir != session.Project && c.Dir != session.Cwd || shown != nil && shown.Turn.Phase == wire.Running
 	})
+	if !session.Began.IsZero() {
+		// Its client was there when it began, and has taken no prompt for another session since.
+		list = narrow(list, func(c Client) bool {
+			shown := s.shownBy(c.Place.Process)
+			elsewhere := shown != nil && shown.Turn.Start != 0 && s.now.wallOf(shown.Turn.Start).After(session.Began)
+			return session.Began.Sub(c.Started) > -clockSlack && !elsewhere
+		})
+	}
 	if in.Prompted {
 		list = narrow(list, func(c Client) bool { return c.Typed })
 	}
 	free := func(c Client) bool { return s.shownBy(c.Place.Process) == nil && c.SessionID == "" }
 	launched := func(c Client) bool {
-		// Start times are known to about a clock tick.
 		age := session.Began.Sub(c.Started)
-		return free(c) && age > -50*time.Millisecond && age < launchWindow
+		return free(c) && age > -clockSlack && age < launchWindow
 	}
 	// A client that was not launched for this session may still have opened it, with /new or /resume.
 	if list = narrow(list, launched); !slices.ContainsFunc(list, launched) {

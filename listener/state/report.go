@@ -54,15 +54,18 @@ func (in Reported) apply(s *State) error {
 	session.Heard[0] = report.Tick
 	s.memory.Heard[report.Agent] = s.now.wallOf(report.Tick)
 
-	first := event.Kind == agents.Prompt && session.Turn.Phase == wire.Idle
+	// A prompt that follows a turn at once was queued, and its user may be typing elsewhere by now.
+	rested := session.Turn.Phase == wire.Idle || session.Turn.Phase == wire.Finished && report.Tick-session.Tick > sameStop
 	s.learn(session, event)
 	s.advance(session, heard{Event: event, tick: report.Tick, past: in.Past})
 	if event.Request != nil {
 		s.open(session, in)
 	}
 	s.logHooks(session, report)
-	if session.unbound() && (event.Kind == agents.Prompt || event.Kind == agents.SessionStart || session.Clients == nil) {
-		s.emit(Locate{Key: session.Key, Agent: session.Agent, Prompted: first && !in.Past})
+	// A turn whose prompt was not heard has outlived its terminal, and belongs in no other.
+	typed := event.Subagent == "" && (event.Kind == agents.Prompt || event.Kind == agents.SessionStart)
+	if session.unbound() && (typed || session.Clients == nil && session.Turn.Start != 0) {
+		s.emit(Locate{Key: session.Key, Agent: session.Agent, Prompted: event.Kind == agents.Prompt && rested && !in.Past})
 	}
 	if event.Kind == agents.Prompt && event.Subagent == "" {
 		s.rememberProject(session)

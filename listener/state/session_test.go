@@ -118,6 +118,63 @@ func TestSessionsOfASharedServer(t *testing.T) {
 	s.wantRows()
 }
 
+// A client that first asks whether to trust hooks begins its session long after its own start.
+func TestASessionThatBeganLongAfterItsClient(t *testing.T) {
+	s := newStory(t)
+	var clients []Client
+	launch := func(pid int) (began time.Time) {
+		place := wire.Place{Process: proc.ID{PID: pid}, ID: fmt.Sprint("pane", pid)}
+		clients = append(clients, Client{Origin: Origin{Place: place}, Dir: "/src/app", Started: s.now.Wall, Typed: true})
+		s.wait(time.Minute)
+		defer s.wait(time.Second)
+		return s.now.Wall
+	}
+	terminalOf := func(id string, began time.Time) string {
+		a := &actor{s, "codex", id, Origin{Server: proc.ID{PID: 99}}}
+		a.hook(agents.Event{Kind: agents.SessionStart, Began: began})
+		a.prompt("go").stop("Done")
+		s.apply(Located{Key: a.key(), Clients: clients, Prompted: true})
+		return a.row().TerminalID
+	}
+	first, second := launch(10), launch(11)
+	same(t, "the only client that was there", terminalOf("a", first), "pane10")
+	same(t, "the only client that took no other prompt", terminalOf("b", second), "pane11")
+	s.wait(time.Second)
+	same(t, "a new session that either could have opened", terminalOf("c", s.now.Wall), "")
+}
+
+func TestAServersOwnSessionsTakeNoTerminal(t *testing.T) {
+	s := newStory(t)
+	server := Origin{Server: proc.ID{PID: 99}}
+	clients := []Client{{Origin: Origin{Place: wire.Place{Process: proc.ID{PID: 10}, ID: "pane"}}, Dir: "/src/app"}}
+	shown := (&actor{s, "codex", "shown", server}).prompt("go")
+	s.apply(Located{Key: shown.key(), Clients: clients})
+	shown.stop("Done")
+
+	s.locates = nil
+	(&actor{s, "codex", "its pane was closed", server}).run(bash("make"), agents.Passed)
+	same(t, "searches for the terminal of a turn that was never prompted", len(s.locates), 0)
+
+	remote := (&actor{s, "codex", "prompted from elsewhere", server}).prompt("go")
+	s.apply(Located{Key: remote.key(), Clients: clients, Prompted: true})
+	same(t, "terminals", []string{shown.row().TerminalID, remote.row().TerminalID}, []string{"pane", ""})
+}
+
+func TestEachTypedPromptIsEvidenceOfATerminal(t *testing.T) {
+	a := &actor{newStory(t), "codex", "a", Origin{Server: proc.ID{PID: 99}}}
+	for _, pause := range []time.Duration{0, 0, time.Minute} {
+		a.wait(pause)
+		a.prompt("go")
+		a.apply(Located{Key: a.key()})
+		a.stop("Done")
+	}
+	var typed []bool
+	for _, locate := range a.locates {
+		typed = append(typed, locate.Prompted)
+	}
+	same(t, "a first, a queued and a later prompt", typed, []bool{true, false, true})
+}
+
 func TestAScriptsLines(t *testing.T) {
 	s := newStory(t)
 	line := func(status wire.Status) error {
