@@ -70,13 +70,23 @@ func addPushButtons(parent objc.ID, models []desktop.Button, returnSubmits bool,
 
 const buttonHeight = 32.0
 
+func (b pushButton) width() float64 { return max(80, naturalWidth(b.native)+2*gap) }
+
+// rowWidth is the room that the buttons need on one row.
+func rowWidth(buttons []pushButton) (width float64) {
+	for _, button := range buttons {
+		width += button.width() + 4
+	}
+	return width + gap
+}
+
 // arrangeButtons puts those that decide at the right, first outermost, and those that
 // move on at the left. Rows are added as needed; the frames start at y = 0.
 func arrangeButtons(buttons []pushButton, width float64) (frames []cocoa.Rect, height float64) {
 	frames = make([]cocoa.Rect, len(buttons))
 	left, right := 0.0, width
 	place := func(i int, atLeft bool) {
-		w := min(width, max(80, naturalWidth(buttons[i].native)+2*gap))
+		w := min(width, buttons[i].width())
 		if height == 0 || w > right-left {
 			left, right, height = 0, width, height+buttonHeight+4
 		}

@@ -71,6 +71,9 @@ func addText(parent objc.ID, lines []desktop.Line) objc.ID {
 	return view
 }
 
+// indent is four letters of the text's font.
+const indent = 29.0
+
 // attributes uses the system's own colours, which follow light and dark mode.
 func attributes(style desktop.LineStyle) objc.ID {
 	ink, paper := cocoa.NSColor.Label(), cocoa.NSColor.Clear()
@@ -84,10 +87,15 @@ func attributes(style desktop.LineStyle) objc.ID {
 	}
 	// The rest of a wrapped line is indented, so that it can't pass for a line of its own.
 	paragraph := cocoa.NSMutableParagraphStyle.New()
-	cocoa.NSMutableParagraphStyle.SetHeadIndent(paragraph, 28)
+	cocoa.NSMutableParagraphStyle.SetHeadIndent(paragraph, indent)
+	// There are only twelve stops by default.
+	cocoa.NSMutableParagraphStyle.SetTabStops(paragraph, cocoa.Array())
+	cocoa.NSMutableParagraphStyle.SetTabInterval(paragraph, indent)
+	noLigatures := cocoa.NSNumber.With(0)
 	return cocoa.NSDictionary.With(
-		cocoa.Array(cocoa.NSFont.Monospaced(12, 0), ink, paper, paragraph),
-		cocoa.Array(cocoa.AppKit.FontAttribute(), cocoa.AppKit.ForegroundAttribute(), cocoa.AppKit.BackgroundAttribute(), cocoa.AppKit.ParagraphAttribute()))
+		cocoa.Array(cocoa.NSFont.Monospaced(12, 0), ink, paper, paragraph, noLigatures),
+		cocoa.Array(cocoa.AppKit.FontAttribute(), cocoa.AppKit.ForegroundAttribute(), cocoa.AppKit.BackgroundAttribute(),
+			cocoa.AppKit.ParagraphAttribute(), cocoa.AppKit.LigatureAttribute()))
 }
 
 // layout wraps everything to a width. That moves the text, so a reading that was under way starts again.

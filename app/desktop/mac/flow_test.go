@@ -3,15 +3,17 @@
 package mac_test
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nodbar/nodbar/app/desktop/mac"
 	"github.com/nodbar/nodbar/app/desktop/mac/internal/gnustep"
@@ -60,24 +62,29 @@ type decision struct {
 
 // ask runs the hook as Claude Code does for a permission request, and returns a wait for its output.
 func (w whole) ask(project, tool, input string) (answer func() decision) {
-	// Each session needs a process of its own, which outlives its hook.
-	agent := exec.CommandContext(w.t.Context(), "perl", "-e", `system @ARGV; close STDOUT; sleep 600`,
-		os.Getenv(hookVariable), "hooks", "claude", "handle", "PermissionRequest")
-	agent.Dir = filepath.Join(os.Getenv("HOME"), "code", project)
-	must(w.t, os.MkdirAll(agent.Dir, 0o700))
-	input = strings.ReplaceAll(input, "$PWD", agent.Dir)
-	agent.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name": "PermissionRequest", "session_id": %q, "cwd": %q, "permission_mode": "default", "tool_name": %q, "tool_input": %s}`,
-		project, agent.Dir, tool, input))
-	pipe, err := agent.StdoutPipe()
-	must(w.t, err)
-	must(w.t, agent.Start())
-	w.t.Cleanup(func() { _ = agent.Wait() })
-	output := make(chan []byte, 1)
-	go func() {
-		var all bytes.Buffer
-		_, _ = all.ReadFrom(pipe)
-		output <- all.Bytes()
-	}()
+	w.t.Helper()
+	cwd := "/src/" + project
+	payload := fmt.Sprintf(`{"hook_event_name": "PermissionRequest", "session_id": %q, "cwd": %q, "permission_mode": "default", "tool_name": %q, "tool_input": %s}`,
+		project, cwd, tool, input)
+	listed := func() bool {
+		snapshot, err := wire.Fetch()
+		must(w.t, err)
+		return slices.ContainsFunc(snapshot.Requests, func(r wire.Request) bool { return r.Cwd == cwd })
+	}
+	var output <-chan []byte
+	// On a loaded machine the app may miss the hook's short deadline. Then the hook lets go, as it should.
+	w.Wait("a hook to be held", func() bool {
+		var kill func()
+		output, kill = w.startAgent(payload)
+		w.Wait("the request", func() bool { return listed() || len(output) > 0 })
+		time.Sleep(wire.Heartbeat)
+		if len(output) == 0 {
+			return true
+		}
+		kill()
+		w.Wait("the request to go", func() bool { return !listed() })
+		return false
+	})
 	return func() decision {
 		w.t.Helper()
 		w.Wait("the hook's output", func() bool { return len(output) > 0 })
@@ -87,6 +94,23 @@ func (w whole) ask(project, tool, input string) (answer func() decision) {
 		}
 		return got.HookSpecificOutput.Decision
 	}
+}
+
+// startAgent starts a process that runs the hook and outlives it. It is no shell, so it counts as the agent.
+func (w whole) startAgent(payload string) (hookOutput <-chan []byte, kill func()) {
+	agent := exec.Command("perl", "-e", `system @ARGV; close STDOUT; sleep 600`, os.Getenv(hookVariable), "hooks", "claude", "handle", "PermissionRequest")
+	agent.Stdin = strings.NewReader(payload)
+	pipe, err := agent.StdoutPipe()
+	must(w.t, err)
+	must(w.t, agent.Start())
+	kill = func() { _ = agent.Process.Kill(); _ = agent.Wait() }
+	w.t.Cleanup(kill)
+	output := make(chan []byte, 1)
+	go func() {
+		all, _ := io.ReadAll(pipe)
+		output <- all
+	}()
+	return output, kill
 }
 
 func (w whole) waitForNoNotification() {
@@ -133,7 +157,7 @@ func TestTheMenusAllowReachesTheHook(t *testing.T) {
 
 func TestReviewAnswersEachKindOfRequest(t *testing.T) {
 	runWhole(t, func(w whole) {
-		edit := w.ask("shop", "Edit", `{"file_path": "$PWD/cart/total.go",
+		edit := w.ask("shop", "Edit", `{"file_path": "/src/shop/cart/total.go",
 			"old_string": "func (c *Cart) Total() float64 {\n\tvar sum float64\n\tfor _, item := range c.Items {\n\t\tsum += item.Price\n\t}\n\treturn sum\n}\n",
 			"new_string": "func (c *Cart) Total() Cents {\n\tvar sum Cents\n\tfor _, item := range c.Items {\n\t\tsum += item.Price * Cents(item.Quantity)\n\t}\n\treturn sum\n}\n"}`)
 		notification := w.WaitForNotification("total.go")

@@ -95,13 +95,14 @@ func (w *window) replaceSheet(p page) {
 	cocoa.NSNotificationCenter.Observe(center, w.observer, act, cocoa.AppKit.BoundsChanged(), clip)
 }
 
-// fit makes the window as tall as its page, within most of the screen.
+// fit makes the window as tall as its page and as wide as its buttons, within most of the screen.
 func (w *window) fit() {
 	screen := cocoa.NSScreen.VisibleFrame(cocoa.NSScreen.Main())
 	size := cocoa.Size{W: 680, H: max(320, min(720, screen.H*0.75))}
 	if w.isDialog {
 		size.W = 420
 	}
+	size.W = max(size.W, min(rowWidth(w.sheet.buttons)+2*margin, screen.W*0.75))
 	size.H = min(size.H, w.sheet.layout(size))
 	cocoa.NSWindow.SetContentMinSize(w.native, cocoa.Size{W: 420, H: min(size.H, 360)})
 	cocoa.NSWindow.SetContentSize(w.native, size)

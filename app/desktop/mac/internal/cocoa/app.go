@@ -35,6 +35,7 @@ var AppKit struct {
 	FontAttribute            func() ID `objc:"var NSFontAttributeName"`
 	ForegroundAttribute      func() ID `objc:"var NSForegroundColorAttributeName"`
 	BackgroundAttribute      func() ID `objc:"var NSBackgroundColorAttributeName"`
+	LigatureAttribute        func() ID `objc:"var NSLigatureAttributeName"`
 	ParagraphAttribute       func() ID `objc:"var NSParagraphStyleAttributeName"`
 }
 

@@ -50,6 +50,7 @@ var NSDictionary struct {
 }
 
 var NSNumber struct {
+	With func(value int) ID `objc:"+numberWithInteger:"`
 	Bool func(self ID) bool `objc:"-boolValue"`
 }
 

@@ -131,8 +131,10 @@ var NSLayoutManager struct {
 }
 
 var NSMutableParagraphStyle struct {
-	New           func() ID                     `objc:"new init"`
-	SetHeadIndent func(self ID, indent float64) `objc:"-setHeadIndent:"`
+	New            func() ID                     `objc:"new init"`
+	SetHeadIndent  func(self ID, indent float64) `objc:"-setHeadIndent:"`
+	SetTabStops    func(self, stops ID)          `objc:"-setTabStops:"`
+	SetTabInterval func(self ID, width float64)  `objc:"-setDefaultTabInterval:"`
 }
 
 var NSScrollView struct {

@@ -61,14 +61,17 @@ func (m *Mac) installStatusBar() {
 
 // track shows the menu. As on macOS, it keeps the main thread in the tracking mode until the menu closes.
 func (b *statusBar) track() {
-	delegate := send.Get(b.menu, "delegate")
+	app, delegate := cocoa.NSApplication.Shared(), send.Get(b.menu, "delegate")
+	cocoa.NSApplication.Activate(app, true) // GNUstep hides the menus of other apps
 	send.Tell(delegate, "menuNeedsUpdate:", b.menu)
 	send.Tell(delegate, "menuWillOpen:", b.menu)
 	send.Get(b.menu, "displayTransient")
 	b.open.Store(true)
 	for b.closing = false; !b.closing; {
 		objc.Pool(func() {
-			send.NextEvent(cocoa.NSApplication.Shared(), ^uint(0), send.SecondsAhead(objc.Class("NSDate"), 0.02), cocoa.AppKit.EventTrackingRunLoopMode(), true)
+			if event := send.NextEvent(app, ^uint(0), send.SecondsAhead(objc.Class("NSDate"), 0.02), cocoa.AppKit.EventTrackingRunLoopMode(), true); event != 0 {
+				send.Tell(app, "sendEvent:", event)
+			}
 		})
 	}
 	send.Get(b.menu, "closeTransient")

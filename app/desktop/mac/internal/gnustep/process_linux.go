@@ -128,7 +128,7 @@ func program(t *testing.T, home string, system System) string {
 // settings keeps GNUstep out of the real home folder, which it finds without HOME, and gives it a light look.
 func settings(t *testing.T, home string) (env []string) {
 	defaults := write(t, filepath.Join(home, "Defaults", "NSGlobalDomain.plist"), []byte(`{
-		GSSuppressAppIcon = YES; NSMenuInterfaceStyle = NSMacintoshInterfaceStyle;
+		GSSuppressAppIcon = YES; GSX11HandlesWindowDecorations = NO; NSMenuInterfaceStyle = NSMacintoshInterfaceStyle;
 		NSScrollViewInterfaceStyle = NSMacintoshInterfaceStyle; NSScrollerInterfaceStyle = NSMacintoshInterfaceStyle;
 		GSFirstCommandKey = Super_L; GSSecondCommandKey = Super_R; GSFirstAlternateKey = Alt_L; GSSecondAlternateKey = Alt_R;
 		NSFont = "Inter-Regular"; NSBoldFont = "Inter-SemiBold"; NSUserFixedPitchFont = "DejaVuSansMono";
