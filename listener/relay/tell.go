@@ -14,16 +14,12 @@ import (
 // tell sends a report, and waits for the user's answer for as long as the app
 // holds the hook. A report that the app does not acknowledge goes to the spool.
 func (c call) tell(report wire.Report) (agents.Decision, error) {
-	deadline := time.Now().Add(wire.AckWithin)
 	conn, err := wire.Dial()
 	if err != nil {
 		return agents.Decision{}, spool(report)
 	}
 	defer conn.Close()
-	var reply wire.Reply
-	if err = conn.Send(wire.Message{Method: wire.MethodReport, Report: &report}, deadline); err == nil {
-		reply, err = conn.Receive(deadline)
-	}
+	reply, err := conn.Report(&report)
 	if _, refused := errors.AsType[*wire.Refusal](err); refused {
 		return agents.Decision{}, errors.Join(err, spool(report))
 	} else if err != nil {

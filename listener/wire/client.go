@@ -19,10 +19,12 @@ var ErrDown error = &Refusal{"nodbar is not running", "start it with: nodbar"}
 // patience is how long a command waits for the app, which may be driving a terminal.
 const patience = 20 * time.Second
 
-// Conn is a connection to the listener. It is made without package net, whose
-// start-up a hook would pay for at every tool call.
+// socketBuffer is more than either system buffers by default.
+const socketBuffer = 256 << 10
+
+// Conn is a connection to the listener.
 type Conn struct {
-	file  *os.File
+	*stream
 	lines *bufio.Reader
 }
 
@@ -32,52 +34,48 @@ func Dial() (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	syscall.ForkLock.RLock()
-	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err == nil {
-		syscall.CloseOnExec(fd)
-	}
-	syscall.ForkLock.RUnlock()
-	if err != nil {
-		return nil, fmt.Errorf("making a socket: %w", err)
-	}
-	if err = syscall.SetNonblock(fd, true); err == nil {
-		err = syscall.Connect(fd, &syscall.SockaddrUnix{Name: path})
-	}
-	if err != nil {
-		syscall.Close(fd)
-		if errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ECONNREFUSED) {
-			return nil, ErrDown
-		}
+	stream, err := connect(path)
+	if errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ECONNREFUSED) {
+		return nil, ErrDown
+	} else if err != nil {
 		return nil, fmt.Errorf("connecting to %s: %w", home.Tilde(path), err)
 	}
-	file := os.NewFile(uintptr(fd), home.Tilde(path))
-	return &Conn{file, bufio.NewReader(file)}, nil
+	return &Conn{stream, bufio.NewReader(stream)}, nil
 }
 
-// Close ends the connection, and any Receive that waits on it.
-func (c *Conn) Close() error { return c.file.Close() }
-
-// Send writes one message before the deadline.
+// Send writes one message. It gives up if the app takes none of it for as long as is left until the deadline.
 func (c *Conn) Send(message Message, deadline time.Time) error {
 	message.V = Version
 	line, err := json.Marshal(message)
 	if err != nil {
 		return err
 	}
-	if err := c.file.SetWriteDeadline(deadline); err != nil {
-		return err
+	return c.write(append(line, '\n'), time.Until(deadline))
+}
+
+// Report sends a hook's report, and reads the first reply. It gives up on an
+// app that shows no sign of life for AckWithin.
+func (c *Conn) Report(report *Report) (Reply, error) {
+	// Not a Message: encoding/json would first prepare for each of its other fields.
+	line, err := json.Marshal(struct {
+		V      int     `json:"v"`
+		Method Method  `json:"method"`
+		Report *Report `json:"report"`
+	}{Version, MethodReport, report})
+	if err == nil {
+		err = c.write(append(line, '\n'), AckWithin)
 	}
-	_, err = c.file.Write(append(line, '\n'))
-	return err
+	if err != nil {
+		return Reply{}, err
+	}
+	// An app that has taken more than a socket can hold is awake, and needs time to parse it.
+	return c.Receive(time.Now().Add(AckWithin * time.Duration(1+len(line)/socketBuffer)))
 }
 
 // Receive reads one reply before the deadline, which may be zero for none.
 // A reply that refuses is returned as a *Refusal.
 func (c *Conn) Receive(deadline time.Time) (Reply, error) {
-	if err := c.file.SetReadDeadline(deadline); err != nil {
-		return Reply{}, err
-	}
+	c.deadline = deadline
 	line, err := c.lines.ReadBytes('\n')
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return Reply{}, errors.New("nodbar is running but does not answer")
