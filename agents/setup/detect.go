@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,7 +18,7 @@ import (
 )
 
 // versionWait is generous, since agents written in JavaScript start slowly on a busy machine.
-const versionWait = 20 * time.Second
+const versionWait = time.Minute
 
 // searchPath is PATH, then the folders where installers put agents: an app
 // started at login has none of the shell's additions.
@@ -108,6 +109,9 @@ func detect(ctx context.Context, agent *agents.Agent) install {
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = errors.New("it took too long")
+	}
 	if err != nil {
 		found.err = fmt.Errorf("`%s --version` failed (%w)", home.Tilde(found.path), err)
 	} else if found.version = versionIn(string(stdout) + "\n" + stderr.String()); found.version == "" {

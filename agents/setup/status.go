@@ -110,7 +110,7 @@ func Examine(ctx context.Context, agent *agents.Agent) []agents.Finding {
 			Detail: agent.Programs[0] + " was not found", Remedy: "install " + agent.Label + ", or add its folder to PATH"})
 	case program.err != nil:
 		findings = append(findings, agents.Finding{Check: "binary", OK: true, Detail: home.Tilde(program.path)},
-			failure("version", program.err, "repair or reinstall "+agent.Label))
+			failure("version", program.err, "run that yourself; if it fails there too, reinstall "+agent.Label))
 	default:
 		findings = append(findings, agents.Finding{Check: "binary", OK: true, Detail: home.Tilde(program.path)},
 			agents.Finding{Check: "version", OK: true, Detail: program.version})

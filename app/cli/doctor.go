@@ -50,7 +50,7 @@ func (cmd *doctorCommand) Run(c *console) error {
 	})
 
 	snapshot, socket := examineSocket()
-	own := append([]agents.Finding{{Check: "version", OK: true, Detail: Version()}, socket}, examineDesktop(c.ctx, snapshot != nil)...)
+	own := append([]agents.Finding{{Check: "version", OK: true, Detail: Version()}, socket}, examineDesktop()...)
 	if anyConnected {
 		own = append(own, setup.ExamineProgram())
 	} else if len(statuses) == 0 {
@@ -59,7 +59,7 @@ func (cmd *doctorCommand) Run(c *console) error {
 	}
 	if snapshot != nil {
 		for _, problem := range snapshot.Problems {
-			own = append(own, problemFinding("app", problem.Text, problem.Remedy, problem.URL))
+			own = append(own, problemFinding(problem))
 		}
 	}
 
@@ -86,11 +86,12 @@ func (cmd *doctorCommand) Run(c *console) error {
 // restartRemedy is the remedy of last resort.
 const restartRemedy = "quit nodbar, and start it again"
 
-func problemFinding(check, text, remedy, url string) agents.Finding {
-	if url != "" {
-		remedy = strings.TrimSpace(remedy + "\nopen " + agents.ShellJoin([]string{url}))
+func problemFinding(problem wire.Problem) agents.Finding {
+	remedy := problem.Remedy
+	if problem.URL != "" {
+		remedy = strings.TrimSpace(remedy + "\nopen it with: open " + agents.ShellJoin([]string{problem.URL}))
 	}
-	return agents.Finding{Check: check, Detail: text, Remedy: cmp.Or(remedy, restartRemedy)}
+	return agents.Finding{Check: "app", Detail: problem.Text, Remedy: cmp.Or(remedy, restartRemedy)}
 }
 
 func diagnoses(agent string, findings []agents.Finding) (all []diagnosis) {
