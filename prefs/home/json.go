@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 )
 
 // Versioned is embedded in the struct of a stored JSON file.
@@ -58,15 +59,21 @@ func decodeJSON(path string, data []byte, version int, into versioned) error {
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	var header Versioned
 	err := json.Unmarshal(data, &header)
+	at := func(offset int64) string {
+		return fmt.Sprintf("%s:%d", Tilde(path), 1+bytes.Count(data[:min(max(int(offset)-1, 0), len(data))], []byte("\n")))
+	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%s:%d: %w", Tilde(path), 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), err)
+		return fmt.Errorf("%s: %w", at(syntax.Offset), err)
 	}
 	if err == nil && header.Version != version {
 		return fmt.Errorf("%s has version %d, and this nodbar reads version %d", Tilde(path), header.Version, version)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(into); err != nil {
+	err = decoder.Decode(into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return fmt.Errorf("%s: %q can't be this %s", at(wrong.Offset), wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], wrong.Value)
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", Tilde(path), err)
 	}
 	return nil
