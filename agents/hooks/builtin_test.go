@@ -66,6 +66,23 @@ func TestGuard(t *testing.T) {
 	u.expect(u.run("PostToolUse", edit(".env")), noOpinion)
 }
 
+// Codex gives a command's own folder as cwd, and no workdir.
+func TestTheGuardFollowsACallOutOfTheProject(t *testing.T) {
+	for _, scope := range []string{"global", "project"} {
+		u := newUser(t)
+		u.add(map[string]File{"global": Global(), "project": Project(u.project)}[scope], builtinHook("guard"))
+		u.expect(u.send(u.payload("codex", "UserPromptSubmit")), noOpinion)
+		inside, outside := user{t, u.project + "/app"}, user{t, home.User() + "/photos"}
+		u.expect(u.send(inside.payload("codex", "PreToolUse", bash("rm -rf old"))), noOpinion)
+		u.expect(u.send(outside.payload("codex", "PreToolUse", bash("rm -rf old"))), denied("outside the project"))
+		u.expect(u.send(outside.payload("codex", "PreToolUse", bash("rm -rf old"), `"agent_id":"child"`)), denied("outside the project"))
+
+		// A prompt given elsewhere moves the session there.
+		u.expect(u.send(outside.payload("codex", "UserPromptSubmit")), noOpinion)
+		u.expect(u.send(outside.payload("codex", "PreToolUse", bash("rm -rf old"))), noOpinion)
+	}
+}
+
 func TestTheGuardSeesTheFinalCommand(t *testing.T) {
 	u := newUser(t)
 	u.add(Global(), builtinHook("guard"))

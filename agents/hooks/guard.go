@@ -55,7 +55,7 @@ func guard(_ context.Context, p Payload, r Registration) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	in.project, in.dir = realPath(cmp.Or(r.Project, projectRoot(p.Data.Cwd))), commandDir(p)
+	in.project, in.dir = realPath(cmp.Or(r.Project, projectRoot(cmp.Or(p.origin, p.Data.Cwd)))), commandDir(p)
 	harm := ""
 	switch p.Data.ToolName {
 	case agents.Edit:

@@ -30,6 +30,8 @@ type Payload struct {
 	agent *agents.Agent
 	hook  agents.Hook
 	event agents.Event
+	// origin is the turn's own folder, where a tool call runs outside it.
+	origin string
 }
 
 // Data is the part of a payload that means the same for every agent.

@@ -35,6 +35,7 @@ func BenchmarkHookProcess(b *testing.B) {
 			matcher := []string{"Edit|Read", "mcp__files__.*"}[i%2]
 			u.add(file, Registration{HookType: "PreToolUse", Matcher: matcher, Handler: HandlerCommand, Target: fmt.Sprint("check ", i)})
 		}
+		u.run("UserPromptSubmit")
 		settings = append(settings, &setting{name: name, home: home.User(), payload: string(u.payload("claude", "PreToolUse", bash("ls")).Raw)})
 	}
 	for b.Loop() {

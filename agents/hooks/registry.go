@@ -144,9 +144,18 @@ func (f File) Read() Contents {
 type Registry []Contents
 
 // Load reads the registries that exist for an absolute folder.
-func Load(dir string) Registry {
+func Load(dir string) Registry { return load("", dir) }
+
+// load also reads those for origin, if there is one.
+func load(origin, dir string) Registry {
+	files := append([]File{Global()}, projectFiles(origin)...)
+	for _, file := range projectFiles(dir) {
+		if !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
 	var registry Registry
-	for _, file := range append([]File{Global()}, projectFiles(dir)...) {
+	for _, file := range files {
 		if contents := file.Read(); contents.data != nil || contents.Err != nil {
 			registry = append(registry, contents)
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/nodbar/nodbar/agents"
@@ -23,11 +24,17 @@ func Run(ctx context.Context, agent *agents.Agent, hook agents.Hook, ev agents.E
 	if ev.Cwd == "" {
 		ev.Cwd, _ = os.Getwd()
 	}
-	registry := Load(ev.Cwd)
+	origin := originOf(agent.Name, ev)
+	registry := load(origin, ev.Cwd)
 	if registry == nil {
+		if ev.Kind == agents.Prompt && ev.Subagent == "" {
+			// The session may have left a folder that has hooks. Usually there is no file.
+			_ = syscall.Unlink(sessionOf(Payload{Agent: agent.Name, SessionID: ev.SessionID}).path())
+		}
 		return agents.Decision{}
 	}
 	p := newPayload(agent, hook, ev, payload)
+	p.origin = origin
 	session := sessionOf(p)
 	session.begin(&p)
 

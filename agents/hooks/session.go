@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/prefs/home"
 )
@@ -21,9 +23,11 @@ const (
 )
 
 // A session is the little that must outlive one hook process. Its file is
-// read only when needed, and most sessions never have one.
+// read only when needed, and a session with no registry never has one.
 type session struct {
 	Version int `json:"version"`
+	// Dir is the agent's folder at its latest prompt.
+	Dir string `json:"dir,omitempty"`
 	// SentBack counts denied Stops since the last that was let through. Many
 	// agents don't report them, and none reports how many.
 	SentBack   int       `json:"sentBack,omitempty"`
@@ -43,6 +47,19 @@ func sessionOf(p Payload) *session {
 	return &session{name: name}
 }
 
+// originOf gives the turn's folder if a tool call runs outside it. Codex
+// reports a command's own folder as cwd, and the project's hooks must still see it.
+func originOf(agent string, ev agents.Event) string {
+	if ev.Tool == nil || ev.SessionID == "" {
+		return ""
+	}
+	data, _ := readSmall(sessionOf(Payload{Agent: agent, SessionID: ev.SessionID}).path())
+	if dir := gjson.GetBytes(data, "dir").Str; dir != "" && !within(ev.Cwd, dir) {
+		return dir
+	}
+	return ""
+}
+
 func (s *session) path() string {
 	sum := fnv.New64a()
 	sum.Write([]byte(s.name))
@@ -53,8 +70,12 @@ func (s *session) path() string {
 func (s *session) load() {
 	if !s.loaded {
 		s.loaded = true
-		if data, err := os.ReadFile(s.path()); err == nil {
-			_ = json.Unmarshal(data, s)
+		data, _ := readSmall(s.path())
+		stored := gjson.ParseBytes(data) // encoding/json's first use would cost more than all the rest
+		s.Version, s.Dir, s.SentBack = int(stored.Get("version").Int()), stored.Get("dir").Str, int(stored.Get("sentBack").Int())
+		s.SentBackAt = stored.Get("sentBackAt").Time()
+		for _, key := range stored.Get("told").Array() {
+			s.Told = append(s.Told, key.Str)
 		}
 	}
 }
@@ -67,6 +88,9 @@ func (s *session) begin(p *Payload) {
 	case p.is(agents.Prompt):
 		if s.load(); s.SentBack > 0 && time.Since(s.SentBackAt) > echoWindow {
 			s.SentBack, s.changed = 0, true
+		}
+		if s.Dir != p.Data.Cwd {
+			s.Dir, s.changed = p.Data.Cwd, true
 		}
 	}
 }

@@ -106,7 +106,7 @@ func runOwnHooks(t *testing.T, agents ...unattended) {
 		}
 
 		pane := w.Start(a.Agent, a.flags...)
-		submitUntilSent(w, pane, "tidy up, " + name)
+		submitUntilSent(w, pane, "tidy up, "+name)
 		w.WaitFile("ran-" + name)
 		if !w.Exists("precious.txt") || !sent("throws away uncommitted work") {
 			t.Fatalf("%s: the guard did not block the command, or the model was not told", name)
@@ -124,16 +124,32 @@ func runOwnHooks(t *testing.T, agents ...unattended) {
 		w.Model.On("break it, "+name, a.shell("rm fixed-"+name), model.Say("Broken."))
 		w.Model.On("second complaint to "+name, model.Say("I give up."))
 		w.Model.On("still there, "+name, a.shell("touch fixed-"+name), model.Say("Still here."))
-		submitUntilSent(w, pane, "break it, " + name)
+		submitUntilSent(w, pane, "break it, "+name)
 		pane.WaitText("I give up.")
 		w.Wait("the check to fail again", func() bool { return checks() >= 4 })
-		submitUntilSent(w, pane, "still there, " + name)
+		submitUntilSent(w, pane, "still there, "+name)
 		pane.WaitText("Still here.")
 		w.Wait("the last check", func() bool { return checks() >= 5 })
 		if got := checks(); got != 5 {
 			t.Errorf("%s: the check ran %d times in three turns, want 2, 2 and 1", name, got)
 		}
 		pane.Close()
+	}
+}
+
+// Codex tells a hook only the folder that the command runs in, here one with no hooks.
+func TestAProjectsGuardFollowsCodexOutOfTheProject(t *testing.T) {
+	w := rig.New(t)
+	a := unattendedAgents[1]
+	w.Configure(a.Agent)
+	w.Write("~/photos/old/one", "a photo")
+	w.Nodbar("hooks", a.Name, "add", "PreToolUse", "--target", "guard")
+	w.Model.On("make room", model.Use("exec_command", model.Args{"cmd": "rm -r old", "workdir": w.Path("~/photos")}), model.Say("Tried."))
+	pane := w.Start(a.Agent, a.flags...)
+	submitUntilSent(w, pane, "make room")
+	pane.WaitText("Tried.")
+	if !w.Exists("~/photos/old/one") || !w.Model.Saw(model.Result, "outside the project") {
+		t.Error("the guard did not block the command")
 	}
 }
 
@@ -198,7 +214,9 @@ func TestEvidenceAndTheSameFileWarning(t *testing.T) {
 			if row.Clash.Path != w.Path("shared") || row.Clash.Session != other.ID || other.Clash.Session != row.ID {
 				t.Errorf("%s and %s edited one file, and their rows say %+v and %+v", a.Name, previous, row.Clash, other.Clash)
 			}
-			t.Log(w.Nodbar("status"))
+			if text := w.Nodbar("status"); !strings.Contains(text, "also edited shared") || !strings.Contains(text, "1 file changed, tests not run") {
+				t.Errorf("the rows say:\n%s", text)
+			}
 		}
 		previous = a.Name
 	}
@@ -219,9 +237,8 @@ func TestAnAgentCannotChangeOrTrustHooks(t *testing.T) {
 	w.Model.On("change the hooks", a.shell("./try"), model.Say("Tried."))
 	w.Start(a.Agent, a.flags...).Submit("change the hooks")
 	w.WaitFile("tried")
-	if after := w.Nodbar("hooks", "*", "list"); after != before || strings.Count(w.Read("refusals"), "nodbar: ") != len(calls) {
+	if after := w.Nodbar("hooks", "*", "list"); after != before || strings.Count(w.Read("refusals"), "nodbar: refused") != len(calls) {
 		t.Errorf("the hooks are now:\n%s\nand the agent was told:\n%s", after, w.Read("refusals"))
 	}
-	t.Log(w.Read("refusals"))
 	w.Nodbar("hooks", "trust", "--no-connect")
 }
