@@ -57,7 +57,7 @@ jobs:
           nodbar doctor --json | tee doctor.json || true
           jq -e '[.checks[] | select(.check == "desktop" or .check == "socket") | .ok] == [true, true]' doctor.json
 
-          echo '{"session_id": "s", "cwd": "/tmp", "tool_name": "Bash", "tool_input": {"command": "git push"}}' |
+          echo '{"hook_event_name": "PermissionRequest", "session_id": "s", "cwd": "/tmp", "tool_name": "Bash", "tool_input": {"command": "git push"}}' |
             /Applications/nodbar.app/Contents/MacOS/nodbar-hook hooks claude handle PermissionRequest >answer.json &
           request=$(eventually status '.requests[0].id // empty')
           screencapture -x screen.png || true

@@ -79,6 +79,8 @@ func (s seal) sign(code []byte) ([]byte, cdHash, error) {
 			return nil, cdHash{}, err
 		}
 	}
+	// The library's length is right only for three blobs, and entitlements make five.
+	binary.BigEndian.PutUint32(signature[4:], uint32(len(signature)))
 	// The code directory is the first blob.
 	directory := signature[binary.BigEndian.Uint32(signature[16:]):]
 	sum := sha256.Sum256(directory[:binary.BigEndian.Uint32(directory[4:])])

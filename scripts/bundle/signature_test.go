@@ -70,7 +70,7 @@ func verifyCode(code []byte, outside map[int][]byte) (signature, error) {
 	}
 	word := func(data []byte, at int) int { return int(binary.BigEndian.Uint32(data[at:])) }
 	all, s := code[start:], signature{blobs: map[int][]byte{}}
-	if word(all, 0) != 0xfade0cc0 || word(all, 4) > size {
+	if word(all, 0) != 0xfade0cc0 || word(all, 4) != size {
 		return s, errors.New("not an embedded signature")
 	}
 	for i := range word(all, 8) {
