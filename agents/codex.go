@@ -68,11 +68,11 @@ func (codexDialect) Decode(hook Hook, payload []byte) (Event, error) {
 		}
 	case tool == nil:
 	case hook.Kind == Ask:
-		event.Request = codexRequest(event, readCodexTurn(event.Transcript, tool.Command))
+		event.Request = codexRequest(event, readCodexTurn(event.Transcript))
 	case hook.Kind == ToolStart && tool.Name == AskUser:
 		// Outside plan mode Codex may refuse the tool, and must not wait for nothing.
 		hold := NoHold
-		if readCodexTurn(event.Transcript, "").planning {
+		if readCodexTurn(event.Transcript).planning {
 			hold = Hiding
 		}
 		event.Request = formRequest(questionsOf(tool), hold)
@@ -134,8 +134,12 @@ func codexRequest(event Event, turn codexTurn) *Request {
 		}
 	case Bash:
 		// Only a call that is seen to stay in the sandbox may be answered by a rule.
-		request.Escalated = request.Reason != "" || len(turn.calls) == 0
-		for _, call := range turn.calls {
+		calls := slices.DeleteFunc(slices.Clone(turn.calls), func(call codexCall) bool { return call.Command != tool.Command })
+		request.Escalated = request.Reason != "" || len(calls) == 0
+		if len(calls) == 0 {
+			calls = turn.calls // a hook rewrote the command, so it may be any of these
+		}
+		for _, call := range calls {
 			request.Escalated = request.Escalated || call.Sandbox != "" && call.Sandbox != "use_default"
 			if !usualShell(call.Shell) {
 				request.Text = ShellJoin([]string{call.Shell, "-c", request.Text})

@@ -76,18 +76,18 @@ type codexCall struct {
 }
 
 // readCodexTurn reads back to the turn's settings, and gathers on the way the
-// open calls of one command. It gives up after 16 MiB.
-func readCodexTurn(rollout, command string) (turn codexTurn) {
+// commands that have not ended. It gives up after 16 MiB.
+func readCodexTurn(rollout string) (turn codexTurn) {
 	for _, size := range []int64{128 << 10, 2 << 20, 16 << 20} {
 		data := endOf(rollout, size)
-		if turn = codexTurnIn(data, command); turn.known || int64(len(data)) < size {
+		if turn = codexTurnIn(data); turn.known || int64(len(data)) < size {
 			break
 		}
 	}
 	return turn
 }
 
-func codexTurnIn(data []byte, command string) (turn codexTurn) {
+func codexTurnIn(data []byte) (turn codexTurn) {
 	ended := map[string]bool{}
 	for len(data) > 0 {
 		start := bytes.LastIndexByte(data[:len(data)-1], '\n') + 1
@@ -105,10 +105,10 @@ func codexTurnIn(data []byte, command string) (turn codexTurn) {
 			turn = turn.with(gjson.GetBytes(line, "payload.thread_settings"))
 		case kind == "function_call_output":
 			ended[gjson.GetBytes(head, "payload.call_id").Str] = true
-		case kind == "function_call" && command != "":
+		case kind == "function_call":
 			entry := gjson.GetBytes(line, "payload")
 			var call codexCall
-			if !ended[entry.Get("call_id").Str] && json.Unmarshal([]byte(entry.Get("arguments").Str), &call) == nil && call.Command == command {
+			if !ended[entry.Get("call_id").Str] && json.Unmarshal([]byte(entry.Get("arguments").Str), &call) == nil && call.Command != "" {
 				turn.calls = append(turn.calls, call)
 			}
 		}

@@ -28,7 +28,7 @@ func TestCodexTurnIsFoundBehindLongOutput(t *testing.T) {
 		if err := os.WriteFile(path, []byte(settings+output), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if turn := readCodexTurn(path, "ls"); turn.known != known || turn.reviewed != known {
+		if turn := readCodexTurn(path); turn.known != known || turn.reviewed != known {
 			t.Errorf("behind %d bytes: %+v", size, turn)
 		}
 	}

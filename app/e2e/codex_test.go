@@ -99,6 +99,19 @@ func TestCodexsRequests(t *testing.T) {
 		w.WaitFile("~/there")
 		s.finished("success", "Done there.")
 	})
+	w.Step("yes in the terminal", func() {
+		call := s.ask(holdUntil("go"))
+		call.Calls[0].Input.(model.Args)["yield_time_ms"] = 250
+		gate := make(chan struct{})
+		s.turn(call, model.Say("It runs.").After(gate))
+		s.request()
+		defer s.pane.Visit()()
+		s.sayYes()
+		s.row(rig.Session{State: "running"}) // at the command's first output, though it has not ended
+		w.Write("go", "")
+		close(gate)
+		s.finished("success", "It runs.")
+	})
 	w.Step("a patch", func() {
 		const patch = "*** Begin Patch\n*** Add File: .git/patched\n+text\n*** End Patch"
 		s.turn(model.Use("exec_command", model.Args{"cmd": "apply_patch <<'EOF'\n" + patch + "\nEOF"}), model.Say("Patched."))

@@ -162,6 +162,7 @@ func TestADayWithAnAgent(t *testing.T) {
 	eachMainAgent(t, func(s *sitting) {
 		s.w.Step("allow", s.allow)
 		s.w.Step("deny", s.deny)
+		s.w.Step("two requests at once", s.askTwice)
 		s.w.Step("a failed tool", s.failTool)
 		s.w.Step("an API error", s.failTurn)
 		s.w.Step("Esc at a request", s.escapeRequest)
@@ -200,6 +201,28 @@ func (s *sitting) deny() {
 	s.w.WaitModel(model.Result, "Use the other folder")
 	s.finished("success", "I left it.")
 	s.wantNoFile("denied")
+}
+
+// Claude Code runs only reads side by side, and asks about those outside the project.
+func (s *sitting) askTwice() {
+	var both model.Reply
+	for _, name := range []string{"left", "right"} {
+		s.w.Write("~/"+name, "The "+name+" text")
+		call := model.Use("Read", model.Args{"file_path": s.w.Path("~/" + name)})
+		if s.Name == "codex" {
+			call = s.ask("cat ~/" + name)
+		}
+		both.Calls = append(both.Calls, call.Calls...)
+	}
+	s.turn(both, model.Say("I read one."))
+	left, right := s.w.WaitRequest("left"), s.w.WaitRequest("right")
+	s.w.Nodbar("allow", right.ID)
+	time.Sleep(2 * time.Second) // for the agent's files to tell of that answer
+	s.w.Nodbar("deny", left.ID)
+	s.finished("success", "I read one.")
+	if !s.w.Model.Saw(model.Result, "The right text") || s.w.Model.Saw(model.Result, "The left text") {
+		s.w.T.Error("the answers were mixed up")
+	}
 }
 
 func (s *sitting) failTool() {
