@@ -216,7 +216,7 @@ func call(ctx context.Context, builtin Builtin, p Payload, r Registration) (Resu
 	case <-ctx.Done():
 	}
 	select {
-	case <-done:
+	case <-done: //nolint:errcheck // it ran out of time, whatever it says now
 	case <-time.After(killWait): // time for its processes to be killed before ours exits
 	}
 	return Result{}, context.Cause(ctx)

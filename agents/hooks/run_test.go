@@ -140,7 +140,7 @@ func TestWhatACommandCanSay(t *testing.T) {
 		"text":               {"PreToolUse", printing("hello\x1b[2J"), warned("hello⟨U+001B⟩[2J")},
 		"text as context":    {"UserPromptSubmit", commandHook("echo hello"), agents.Decision{Context: "hello"}},
 		"a stray line first": {"PreToolUse", printing("debug\n" + `{"decision":"deny"}`), agents.Decision{Choice: agents.Deny, Message: "hook", Warning: "debug"}},
-		"a misspelt field":   {"PreToolUse", printing(`{"decison":"deny"}`), warned(`unknown field "decison"`)},
+		"a misspelt field":   {"PreToolUse", printing(`{"verdict":"deny"}`), warned(`unknown field "verdict"`)},
 		"a misspelt value":   {"PreToolUse", printing(`{"decision":"denied"}`), warned("not allow, deny or modify")},
 		"two results":        {"PermissionRequest", printing(`{"decision":"allow"}{"decision":"deny"}`), warned("goes on after")},
 		"a flood":            {"PreToolUse", commandHook("head -c 3000000 /dev/zero"), warned("more than 1 MiB")},

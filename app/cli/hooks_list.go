@@ -110,7 +110,9 @@ func (l *hooksList) Run(c *console, parent *hooksCommand) error {
 	if err != nil {
 		return err
 	}
-	listed := listHooks(registry, func(file hooks.File, r hooks.Registration) bool { return l.admits(file) && hookIsFor(r, parent.agent()) })
+	listed := listHooks(registry, func(file hooks.File, r hooks.Registration) bool {
+		return l.admits(file) && hookIsFor(r, parent.agent())
+	})
 	var faults []error
 	for _, file := range registry {
 		if l.admits(file.File) {
