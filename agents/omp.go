@@ -25,7 +25,8 @@ var _ = register(Agent{
 			"--approval-mode=", "--tools=", "--add-dir=", "--config=", "--extension=", "-e=", "--hook=", "--skills=",
 		},
 	},
-	Source: "src/extensibility of @oh-my-pi/pi-coding-agent 18.3.4",
+	Source:  "src/extensibility of @oh-my-pi/pi-coding-agent 18.3.4",
+	RunWith: "18.2.3",
 })
 
 func ompToolName(vendor string) string {

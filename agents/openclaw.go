@@ -30,8 +30,9 @@ var _ = register(Agent{
 	Role: func(args []string) Role {
 		return Role{Server: slices.ContainsFunc(args[:min(len(args), 3)], func(arg string) bool { return strings.HasSuffix(arg, "gateway") })}
 	},
-	Launch: Launch{Resume: []string{"chat", "--session", sessionID}},
-	Source: "docs/plugins/hooks.md and the type declarations of openclaw 2026.6.35",
+	Launch:  Launch{Resume: []string{"chat", "--session", sessionID}},
+	Source:  "docs/plugins/hooks.md and the type declarations of openclaw 2026.6.35",
+	RunWith: "2026.6.35",
 })
 
 func openclawAbility(kind Kind) ability {

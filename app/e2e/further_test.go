@@ -51,6 +51,10 @@ func TestOpenCode(t *testing.T) {
 
 func TestPi(t *testing.T) { further{Agent: rig.Pi, shell: "bash", optIn: true}.story(t) }
 
+func TestOhMyPi(t *testing.T) { further{Agent: rig.OhMyPi, shell: "bash", optIn: true}.story(t) }
+
+func TestOpenClaw(t *testing.T) { further{Agent: rig.OpenClaw, shell: "exec", optIn: true}.story(t) }
+
 // A furtherRun is one process of a further agent.
 type furtherRun struct {
 	further
@@ -59,11 +63,12 @@ type furtherRun struct {
 }
 
 func (f further) story(t *testing.T) {
+	w := rig.New(t)
+	w.Configure(f.Agent)
 	declared, err := agents.Find(f.Name)
 	if pinned := rig.Version(f.Package); err != nil || declared.RunWith != pinned {
 		t.Fatalf("the docs would not say that %s %s is run (%v)", f.Name, pinned, err)
 	}
-	w := rig.New(t)
 	w.Serve()
 	w.Connect(f.Agent)
 	w.Nodbar("prefs", "set", "hold.unsureSeconds", "50")

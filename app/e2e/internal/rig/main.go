@@ -53,7 +53,7 @@ func run(m *testing.M) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := install(agents); err != nil {
+	if err := installAll(agents); err != nil {
 		return 0, fmt.Errorf("installing the agents to %s: %w", agents, err)
 	}
 	// Short, since sockets live below it.
@@ -84,8 +84,12 @@ func Bin(name string) string { return filepath.Join(os.Getenv(runVar), "bin", na
 
 // Version returns the pinned version of an npm package.
 func Version(pkg string) string {
-	pins, _ := readManifest(pinsPath())
-	return pins.Dependencies[pkg]
+	var version string
+	for _, path := range append(apartPins(), pinsPath()) {
+		pins, _ := readManifest(path)
+		version = cmp.Or(pins.Dependencies[pkg], version)
+	}
+	return version
 }
 
 func pinsPath() string { return filepath.Join(Repo(), "app", "e2e", "agents", "package.json") }
@@ -105,7 +109,7 @@ func readManifest(path string) (manifest, error) {
 }
 
 // install runs npm unless dir already holds every pinned version.
-func install(dir string) error {
+func install(dir, pinsFile string, flags ...string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
@@ -118,7 +122,7 @@ func install(dir string) error {
 	if err := unix.Flock(int(lock.Fd()), unix.LOCK_EX); err != nil {
 		return err
 	}
-	pins, err := readManifest(pinsPath())
+	pins, err := readManifest(pinsFile)
 	if err != nil {
 		return err
 	}
@@ -130,14 +134,14 @@ func install(dir string) error {
 	if current {
 		return nil
 	}
-	data, err := os.ReadFile(pinsPath())
+	data, err := os.ReadFile(pinsFile)
 	if err != nil {
 		return err
 	}
 	if err := os.WriteFile(filepath.Join(dir, "package.json"), data, 0o644); err != nil {
 		return err
 	}
-	return runIn(dir, "npm", "install", "--no-package-lock", "--no-audit", "--no-fund")
+	return runIn(dir, "npm", append([]string{"install", "--no-package-lock", "--no-audit", "--no-fund"}, flags...)...)
 }
 
 func build(bin string) error {
