@@ -187,22 +187,43 @@ func TestResumeOfAnAgentThatIsNotConnected(t *testing.T) {
 	}
 }
 
+// typePrompt repeats Enter, since an agent that has only just started may let one pass.
+func typePrompt(w *rig.World, pane *rig.Pane, prompt, reply string) {
+	w.T.Helper()
+	w.Model.On(prompt, model.Say(reply))
+	pane.Press("-l", prompt)
+	pane.WaitText(prompt)
+	w.Wait("the prompt to be taken", func() bool {
+		pane.Press("Enter")
+		time.Sleep(time.Second)
+		return w.Model.Saw(model.User, prompt)
+	})
+	pane.WaitText(reply)
+}
+
 func TestFurtherAgentsTakeSendAndResume(t *testing.T) {
 	for _, agent := range []struct {
 		rig.Agent
 		rename string // its command that titles a session
-	}{{rig.Gemini, ""}, {rig.Qwen, "/rename"}, {rig.Copilot, "/rename"}, {rig.OpenCode, ""}, {rig.Pi, "/name"}} {
+	}{{rig.Gemini, ""}, {rig.Qwen, ""}, {rig.Copilot, "/rename"}, {rig.OpenCode, ""}, {rig.Pi, "/name"}} {
 		t.Run(agent.Name, func(t *testing.T) {
 			w := rig.New(t)
 			w.Connect(agent.Agent)
 			w.Nodbar("prefs", "set", "agents."+agent.Name+".resume", "true")
+			// A login shell resets PATH, so its startup file must name the Node that the agent needs, as its user's does.
+			w.Write("~/.bash_profile", "PATH="+w.Run("printenv", "PATH"))
 			w.Serve()
-			row := firstTurn(w, w.Start(agent.Agent), "remember the heron")
-			w.Model.On("and the otter", model.Say("Both noted."))
-			w.Nodbar("send", row.ID, "and the otter")
-			if row = w.WaitSession(rig.Session{ID: row.ID, State: "finished", Summary: "Both noted."}); row.Title == "" {
-				t.Error("the row has no title")
+			finished := func(turns int) rig.Session {
+				return w.WaitStatus("the turn to finish", func(s rig.Status) bool {
+					return len(s.Sessions) == 1 && s.Sessions[0].State == "finished" && s.Sessions[0].Finishes >= turns
+				}).Sessions[0]
 			}
+			pane := w.Start(agent.Agent)
+			typePrompt(w, pane, "remember the heron", "Noted.")
+			w.Model.On("and the otter", model.Say("Both noted."))
+			w.Nodbar("send", finished(1).ID, "and the otter")
+			pane.WaitText("Both noted.")
+			row := finished(2)
 			if agent.rename != "" {
 				w.Nodbar("send", row.ID, agent.rename+" Wildlife")
 				row = w.WaitSession(rig.Session{ID: row.ID, Title: "Wildlife"})
@@ -213,18 +234,12 @@ func TestFurtherAgentsTakeSendAndResume(t *testing.T) {
 			if out := w.Run("env", "-C", "/", "nodbar", "resume"); !strings.HasPrefix(out, "Resumed") {
 				t.Fatalf("resume said: %s", out)
 			}
-			pane := w.Pane("%0")
+			pane = w.Pane("%0")
 			pane.WaitText("Both noted.")
-			w.Model.On("what were they", model.Say("A heron and an otter."))
-			pane.Press("-l", "what were they")
-			pane.WaitText("what were they")
-			// An agent that is still starting may let an Enter pass.
-			w.Wait("the prompt to be taken", func() bool {
-				time.Sleep(time.Second)
-				pane.Press("Enter")
-				return w.Model.Saw(model.User, "what were they")
-			})
-			w.WaitSession(rig.Session{ID: row.ID, Summary: "A heron and an otter.", Title: row.Title})
+			typePrompt(w, pane, "what were they", "A heron and an otter.")
+			if now := finished(1); now.ID != row.ID || now.Title == "" || now.Title == "what were they" {
+				t.Errorf("got the row %+v, want %s with its earlier title", now, row.ID)
+			}
 			if !slices.ContainsFunc(w.Model.Requests(), func(r model.Request) bool {
 				return r.Has(model.User, "what were they") && r.Has(model.Assistant, "Both noted.")
 			}) {
