@@ -25,7 +25,7 @@ race: ## Run the tests under the race detector (needs a C compiler)
 	CGO_ENABLED=1 go test -race ./...
 
 e2e: ## Run real agents, terminals and desktops against a mock model, and the fault suite
-	go test -tags e2e -count 1 -p 1 -timeout 60m $$(git grep -l '^//go:build.*e2e' -- '*_test.go' | xargs -n 1 dirname | sort -u | sed 's|^|./|')
+	go test -tags e2e -count 1 -p 1 -timeout 60m $$(grep -rl --include '*_test.go' '^//go:build.*e2e' ./app ./scripts | xargs -n 1 dirname | sort -u)
 
 bench: build ## Measure each speed and memory target beside its baseline
 	go run ./scripts/bench

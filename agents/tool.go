@@ -259,14 +259,28 @@ func editDiff(t *Tool, in gjson.Result) (string, bool) {
 			return "", false
 		}
 		diff.WriteString("@@" + scope + "\n")
-		markLines(&diff, "-", before)
-		markLines(&diff, "+", after)
+		markChange(&diff, slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after)))
 	}
 	return diff.String(), true
 }
 
-func markLines(to *strings.Builder, mark, text string) {
-	for line := range strings.Lines(text) {
+// markChange shows the lines that both texts begin or end with as context.
+func markChange(to *strings.Builder, before, after []string) {
+	head, tail := 0, 0
+	for head < min(len(before), len(after)) && before[head] == after[head] {
+		head++
+	}
+	for head+tail < min(len(before), len(after)) && before[len(before)-1-tail] == after[len(after)-1-tail] {
+		tail++
+	}
+	markLines(to, " ", before[:head])
+	markLines(to, "-", before[head:len(before)-tail])
+	markLines(to, "+", after[head:len(after)-tail])
+	markLines(to, " ", after[len(after)-tail:])
+}
+
+func markLines(to *strings.Builder, mark string, lines []string) {
+	for _, line := range lines {
 		if to.Len() > MaxRequestText {
 			return // Request.Bound marks it as cut
 		}

@@ -11,6 +11,7 @@ func TestAToolsDetailAndWholeText(t *testing.T) {
 		{"Bash", `{"command":"go test"}`, "Bash: go test", "go test"},
 		{"shell", `{"command":["sh","-c","a b"],"workdir":"/etc"}`, "Bash: sh -c 'a b'", "cd /etc && sh -c 'a b'"},
 		{"Edit", `{"file_path":"/src/app/menu.go","old_string":"a","new_string":"b\nc"}`, "Edit app/menu.go", "*** Edit /src/app/menu.go\n@@\n-a\n+b\n+c\n"},
+		{"Edit", `{"file_path":"x","old_string":"a\na\nz","new_string":"a\nb\na\nz"}`, "Edit x", "*** Edit /src/x\n@@\n a\n+b\n a\n z\n"},
 		{"Write", `{"file_path":"x","mode":"0777"}`, "Edit x", "Write {\n  \"file_path\": \"x\",\n  \"mode\": \"0777\"\n}"},
 		{
 			"apply_patch", `{"command":"*** Begin Patch\n*** Add File: a\n*** Delete File: b"}`,
