@@ -102,3 +102,15 @@ func TestSendNeedsAnAgentAtItsPrompt(t *testing.T) {
 		t.Errorf("the agent got %q", got)
 	}
 }
+
+func TestAnUnboundRowSaysWhy(t *testing.T) {
+	w := newWorld(t)
+	app := boardOf(wire.Session{ID: "lost", Agent: "codex", State: wire.Finished, Unread: true})
+	for _, verb := range []wire.Verb{wire.Jump, wire.Send} {
+		_, _, err := Do(t.Context(), app, wire.Command{Verb: verb, Target: "lost", Text: "hello"})
+		w.refused(err, "Codex runs its hooks in a server that all its terminals share")
+	}
+	if len(app.told) > 0 {
+		t.Errorf("a refusal led to %v", app.told)
+	}
+}

@@ -120,7 +120,7 @@ func ghosttyID(ctx context.Context, tty string) (string, error) {
 	i := slices.IndexFunc(before, func(p ghosttyPane) bool { return p.id == id })
 	if i < 0 {
 		setTitle("")
-		return "", errors.New("Ghostty 1.3 tells its panes apart only by title, and this one's is fixed")
+		return "", errors.New("in version 1.3 panes differ only by title, and this one's is fixed")
 	}
 	setTitle(before[i].title)
 	return id, nil
