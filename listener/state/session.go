@@ -55,6 +55,7 @@ type Session struct {
 	Heard    [8]time.Duration `json:"heard"` // the last hooks' ticks, since one may also come through the spool
 
 	focus  wire.Focus
+	ending *heard // the newest Stop
 	calls  []call
 	edited []string
 }

@@ -76,6 +76,9 @@ func (s *State) advance(session *Session, event heard) {
 		s.begin(session, event.tick)
 		turn.Start = event.tick
 		s.logEvent(session, event, history.Prompt, event.Summary)
+		if end := session.ending; end != nil && end.tick > event.tick {
+			s.finish(session, *end) // it overtook this prompt, and passed for news of the turn before
+		}
 	case agents.ToolStart, agents.Ask:
 		s.resume(session, event)
 	case agents.ToolEnd:
@@ -83,6 +86,9 @@ func (s *State) advance(session *Session, event heard) {
 			s.resume(session, event)
 		}
 	case agents.Stop:
+		if session.ending == nil || event.tick > session.ending.tick {
+			session.ending = &event
+		}
 		s.stop(session, event)
 	case agents.Waiting, agents.Working, agents.Idle:
 		s.takeStatus(session, event)

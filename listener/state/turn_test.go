@@ -173,3 +173,23 @@ func TestTwoLiveSessionsEditOneFile(t *testing.T) {
 	s.exit(b.origin.Place.Process)
 	same(t, "clash once the other has gone", a.row().Clash, nil)
 }
+
+// After a freeze, a short turn's end comes live, and its start from the spool.
+func TestAStopThatOvertakesItsWholeTurn(t *testing.T) {
+	a := newStory(t).start("codex", "s", 10).prompt("One")
+	a.stop("First")
+	late := []Reported{
+		a.report(agents.Event{Kind: agents.Prompt, Prompt: "Two"}),
+		a.report(agents.Event{Kind: agents.ToolStart, Tool: bash("make")}),
+		a.report(asking("make", agents.Hiding)),
+	}
+	a.stop("Second")
+	for _, report := range late {
+		report.Listening = false
+		a.apply(report)
+	}
+	a.wantRows("finished/success unread")
+	a.wantRequests()
+	same(t, "the summary", a.row().Summary, "Second")
+	a.prompt("Three").wantRows("running")
+}

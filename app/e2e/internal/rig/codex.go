@@ -5,6 +5,7 @@ package rig
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Codex is the Codex CLI, asking before a command leaves its sandbox.
@@ -32,12 +33,13 @@ trust_level = "trusted"
 	},
 	Ready: func(p *Pane) {
 		p.w.T.Helper()
-		trusted := false
+		var pressed time.Time
 		p.w.Wait("Codex to take a prompt", func() bool {
 			screen := p.Screen()
-			if !trusted && strings.Contains(screen, "Trust all and continue") {
+			// Codex drops keys that come just as the menu shows.
+			if time.Since(pressed) > 3*time.Second && strings.Contains(screen, "Trust all and continue") {
 				p.Press("2", "Enter")
-				trusted = true
+				pressed = time.Now()
 			}
 			// The footer names the model once the session has started.
 			return strings.Contains(screen, "mock default")
