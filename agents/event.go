@@ -72,6 +72,8 @@ type Event struct {
 	Transcript string `json:"transcript,omitempty"`
 	// PID is the agent's process, where the payload tells it, as a plugin's does.
 	PID int `json:"pid,omitempty"`
+	// Served says that PID is a server of many sessions, where only a plugin can tell.
+	Served bool `json:"served,omitempty"`
 	// At is when it happened, for an event read from a file that says so.
 	At time.Time `json:"at,omitzero"`
 	// Began is when the session really began, which helps to find its terminal.

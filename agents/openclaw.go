@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/nodbar/nodbar/assets/plugins"
@@ -14,11 +13,12 @@ import (
 const openclawLimit = 9 * time.Minute
 
 // OpenClaw runs a turn in the terminal's own process ("openclaw chat") or in
-// its gateway, which serves every session. It renames its processes.
+// its gateway, which serves every session. Both rename their process alike,
+// so the plugin says which it is in.
 var _ = register(Agent{
 	Name:     "openclaw",
 	Label:    "OpenClaw",
-	Programs: []string{"openclaw", "openclaw-tui", "openclaw-gateway"},
+	Programs: []string{"openclaw"},
 	Home:     Home{Dir: ".openclaw", Variable: "OPENCLAW_STATE_DIR"},
 	Config: Config{
 		Files:  openclawFiles,
@@ -27,9 +27,6 @@ var _ = register(Agent{
 	},
 	Hooks:   limited(openclawLimit, pluginHooks(Prompt, ToolStart, ToolEnd, Stop, SessionEnd)),
 	Dialect: pluginDialect{ToolName: openclawToolName, Can: openclawAbility},
-	Role: func(args []string) Role {
-		return Role{Server: slices.ContainsFunc(args[:min(len(args), 3)], func(arg string) bool { return strings.HasSuffix(arg, "gateway") })}
-	},
 	Launch:  Launch{Resume: []string{"chat", "--session", sessionID}},
 	Source:  "docs/plugins/hooks.md and the type declarations of openclaw 2026.6.35",
 	RunWith: "2026.6.35",

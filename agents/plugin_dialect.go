@@ -51,6 +51,7 @@ type pluginDialect struct {
 
 type pluginPayload struct {
 	PID       int            `json:"pid"`
+	Served    bool           `json:"served"`
 	Session   string         `json:"session"`
 	Subagent  string         `json:"subagent"`
 	Cwd       string         `json:"cwd"`
@@ -86,7 +87,7 @@ func (d pluginDialect) Decode(hook Hook, payload []byte) (Event, error) {
 		return Event{}, err
 	}
 	event := Event{
-		PID: p.PID, SessionID: p.Session, Subagent: p.Subagent, Cwd: p.Cwd, Prompt: p.Prompt,
+		PID: p.PID, Served: p.Served, SessionID: p.Session, Subagent: p.Subagent, Cwd: p.Cwd, Prompt: p.Prompt,
 		Outcome: p.Outcome, Summary: p.Message, Continued: p.Continued, UserExit: p.UserExit,
 	}
 	switch {

@@ -27,7 +27,7 @@ func (l *Listener) originOf(report wire.Report) state.Origin {
 		return state.Origin{Place: l.identify(report.Place)}
 	}
 	args, _ := proc.Args(process.PID)
-	if agent.Role != nil && agent.Role(args).Server {
+	if report.Event.Served || agent.Role != nil && agent.Role(args).Server {
 		// Its variables and ancestors are those of whichever terminal started it.
 		return state.Origin{Server: process, Guarded: true}
 	}

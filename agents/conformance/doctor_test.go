@@ -139,3 +139,12 @@ func TestHooksOutliveTheApp(t *testing.T) {
 		t.Errorf("the upgrade changed the config to:\n%s", after)
 	}
 }
+
+func TestDoctorShowsTheAppsProblems(t *testing.T) {
+	t.Parallel()
+	m := connected(t, find(t, "qoder"), false)
+	write(t, filepath.Join(m.user, ".nodbar", "connections.json"), "{")
+	m.serve()
+	m.wait("the app to notice", func(status) bool { return m.doctor()["app"].Detail != "" })
+	m.wantCheck("app", false, "connections.json is damaged")
+}

@@ -268,3 +268,22 @@ exec -a "$0" %s "$@" <"$file"
 		w.Write(filepath.Join(rig.Repo(), "agents", "testdata", agent.Name, "story-"+rig.Version(agent.Package)+".jsonl"), text)
 	})
 }
+
+func TestOpenClawGateway(t *testing.T) {
+	w := rig.New(t)
+	w.Serve()
+	w.Connect(rig.OpenClaw)
+	w.Setenv("OPENCLAW_GATEWAY_TOKEN", "dummy")
+	gateway := w.NewPane()
+	gateway.Exec("openclaw", "gateway", "--allow-unconfigured", "--bind", "loopback")
+	gateway.WaitText("ready")
+	for _, name := range []string{"one", "two"} {
+		w.Model.On("Count "+name, model.Say("Counted "+name))
+		w.Run("openclaw", "agent", "--session-key", "agent:main:"+name, "--message", "Count "+name)
+	}
+	for _, name := range []string{"one", "two"} {
+		if row := w.WaitSession(rig.Session{SessionID: name, State: "finished", Title: "Count " + name, Summary: "Counted " + name}); row.TerminalID != "" {
+			t.Errorf("a session is in the gateway's terminal: %+v", row)
+		}
+	}
+}

@@ -3,6 +3,8 @@
 // OpenClaw may load a plugin more than once in a process, and give each copy part of a turn.
 const turns = (globalThis[Symbol.for("nodbar.turns")] ??= new Map());
 
+const served = process.argv.slice(2, 5).includes("gateway");
+
 // The main agent's sessions go by the short names that --session takes.
 function sessionOf({ sessionKey, sessionId }) {
   return sessionKey?.replace(/^agent:main:/, "") ?? sessionId;
@@ -18,7 +20,7 @@ export default {
     async function send(event, ctx, fields) {
       const session = sessionOf(ctx);
       const turn = turns.get(session);
-      return turn ? report(event, () => ({ session, cwd: turn.cwd, ...fields })) : {};
+      return turn ? report(event, () => ({ session, served, cwd: turn.cwd, ...fields })) : {};
     }
 
     on("before_agent_run", "UserPromptSubmit", async ({ prompt }, ctx) => {

@@ -90,12 +90,12 @@ func (r yamlReader) content(i int) int {
 func (r yamlReader) place(y *yaml.Node, entry, slot, limit int, inFlow bool) *Node {
 	src := r.src
 	n := &Node{entry: entry, slot: slot, start: max(slot, r.content(r.offset(y)))}
-	switch {
-	case y.Kind == yaml.AliasNode:
+	switch y.Kind {
+	case yaml.AliasNode:
 		n = borrow(y, entry)
 		n.end = r.scalarEnd(r.offset(y), inFlow)
 		return n
-	case y.Kind == yaml.ScalarNode:
+	case yaml.ScalarNode:
 		n.Kind, n.Text = yamlScalar(y)
 		switch {
 		case y.Value == "" && y.Style&^yaml.TaggedStyle == 0:

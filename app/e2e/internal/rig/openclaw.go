@@ -13,12 +13,13 @@ var OpenClaw = Agent{
 		w.useApart("openclaw", ".bin")
 		w.needNode(22)
 		w.Write("~/.openclaw/openclaw.json", fmt.Sprintf(`{
+  "logging": {"file": %q},
   "agents": {"defaults": {"workspace": %q, "skipBootstrap": true, "model": {"primary": "mock/mock"}}},
   "models": {"providers": {"mock": {
     "baseUrl": "%s/v1", "apiKey": "dummy", "api": "openai-completions", "models": [{"id": "mock", "name": "mock"}]
   }}}
 }
-`, w.Project, w.Model.URL))
+`, w.Path("~/openclaw.log"), w.Project, w.Model.URL))
 	},
 	Ready: func(p *Pane) { p.WaitText("mock/mock") },
 }
