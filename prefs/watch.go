@@ -48,7 +48,7 @@ func (s *Store) watch(ctx context.Context, changed func(Prefs, error)) {
 			if event.Name == names[0] || event.Name == names[1] || event.Has(fsnotify.Remove|fsnotify.Rename) {
 				due.Reset(settleTime)
 			}
-		case <-overflows:
+		case <-overflows: //nolint:errcheck // Whatever went wrong, the file is read again.
 			due.Reset(settleTime)
 		case <-due.C:
 			var watching bool

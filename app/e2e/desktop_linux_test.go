@@ -80,7 +80,7 @@ func TestOnALinuxDesktop(t *testing.T) {
 	w.Model.On("Fix the rounding in the cart total",
 		bash("touch allowed-by-notification", "Leave a mark"),
 		bash("touch allowed-by-menu", "Leave another"),
-		bash("touch denied", "Leave a third"),
+		bash("touch denied\ntouch denied-too", "Leave a third"),
 		bash("npm install decimal.js", "Add exact arithmetic"),
 	)
 	shop := startIn("shop", rig.Claude)
@@ -110,7 +110,7 @@ func TestOnALinuxDesktop(t *testing.T) {
 		return len(places) == 1 && places[0].Dy() > 110
 	})
 	desk.Shot("notifyd")
-	desk.ClickButton(1, 3)
+	desk.ClickButton(1, 2) // Review, Deny: two lines get no Allow
 	w.WaitRequest("npm install")
 	if w.Exists("denied") {
 		t.Error("the denied command ran")
