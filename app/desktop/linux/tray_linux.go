@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// openFor is how long rows keep their places after the menu opens. The
-	// library does not say when it closes.
+	// openFor is how long rows keep their places after the menu opens. A click
+	// can arrive after the word that it has closed, so that word is not used.
 	openFor = 15 * time.Second
 	// aimTime is how long clicks are ignored after rows have moved: such a click
 	// was aimed at what stood there before. Some panels never say that the menu is open.
@@ -26,7 +26,7 @@ type tray struct {
 	on      func(desktop.Action)
 	latest  atomic.Pointer[desktop.Menu]
 	changed chan struct{}
-	rows    rows
+	menu    *dbusMenu
 	face    face
 }
 
@@ -38,7 +38,7 @@ type face struct {
 }
 
 func newTray(on func(desktop.Action)) *tray {
-	t := &tray{on: on, changed: make(chan struct{}, 1), rows: rows{clicked: make(chan *row)}}
+	t := &tray{on: on, changed: make(chan struct{}, 1)}
 	t.latest.Store(&desktop.Menu{Icon: desktop.Idle})
 	return t
 }
@@ -50,14 +50,23 @@ func (t *tray) set(menu desktop.Menu) {
 
 func (t *tray) start() (stop func(), err error) {
 	// The library only logs a failure to connect, and then crashes when it ends.
-	if _, err := dbus.SessionBus(); err != nil {
+	bus, err := dbus.SessionBus()
+	if err != nil {
 		return nil, err
 	}
+	ctx, cancel := context.WithCancel(context.Background())
+	t.menu = &dbusMenu{rows: newRows(), bus: bus, events: make(chan menuEvent), ended: ctx.Done()}
 	systray.SetTitle("nodbar")
 	t.draw(false)
 	begin, end := systray.RunWithExternalLoop(nil, nil)
 	begin()
-	ctx, cancel := context.WithCancel(context.Background())
+	if err := bus.Export(t.menu, menuPath, menuInterface); err != nil {
+		cancel()
+		end()
+		return nil, err
+	}
+	t.menu.rearranged = true // The panel may have read the library's menu meanwhile.
+	t.menu.announce()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -85,19 +94,21 @@ func (t *tray) serve(ctx context.Context) {
 			return
 		case <-t.changed:
 			t.draw(closes != nil)
-		case <-systray.TrayOpenedCh:
-			closed()
-			closes = time.After(openFor)
-			t.on(desktop.Action{Verb: desktop.MenuOpened})
 		case <-closes:
 			closed()
-		case row := <-t.rows.clicked:
-			if row.acts() && time.Since(row.placed) >= aimTime {
-				t.on(row.item.Action)
+		case event := <-t.menu.events:
+			switch {
+			case event.Name == "opened" && event.ID == 0:
+				closed()
+				closes = time.After(openFor)
+				t.on(desktop.Action{Verb: desktop.MenuOpened})
+			case event.Name == "clicked":
+				if action, ok := t.menu.click(event.ID); ok {
+					t.on(action)
+				}
+				t.menu.announce()
+				closed()
 			}
-			// Panels flip a check mark themselves, whatever comes of the click.
-			row.showCheck()
-			closed()
 		}
 	}
 }
@@ -112,7 +123,8 @@ func (t *tray) draw(open bool) {
 		systray.SetTooltip(busText(next.tooltip))
 	}
 	t.face = next
-	t.rows.show(menu.Items, open)
+	t.menu.show(menu.Items, open)
+	t.menu.announce()
 }
 
 func setTrayIcon(icon desktop.Icon, count int) {
