@@ -150,3 +150,17 @@ func TestCodexsAutomaticReviewIsNeverHeld(t *testing.T) {
 	s.w.WaitFile("reviewed")
 	s.finished("success", "Reviewed.")
 }
+
+// Newer models call their tools from a script, so the rollout has no call for a request.
+func TestCodexInCodeMode(t *testing.T) {
+	s := sit(t, codexCLI, "--no-daemon", "--enable", "code_mode")
+	const script = `text(await tools.exec_command({cmd: "touch scripted missing/file", sandbox_permissions: "require_escalated", justification: "May I?"}))`
+	s.turn(model.Use("exec", script), model.Say("Scripted."))
+	request := s.request()
+	if request.Text != "touch scripted missing/file" || !request.Escalated {
+		t.Errorf("the request is %+v", request)
+	}
+	s.w.Nodbar("allow", request.ID)
+	s.w.WaitFile("scripted")
+	s.finished("errors", "Scripted.")
+}
