@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/nodbar/nodbar/prefs/home"
 )
 
 // The releases at which Codex's config changed, from its pull requests and issues.
@@ -151,7 +153,7 @@ func checkCodexTrust(w Wiring, inline, separate codexSettings) Finding {
 		hash := "sha256:" + w.Digest(codexIdentity(hook.Name, w.Command(hook), timeout))
 		trusted := false
 		for key, state := range states {
-			if dir, ok := strings.CutSuffix(key, "/"+file+":"+position); ok && sameFolder(dir, w.Home) {
+			if dir, ok := strings.CutSuffix(key, "/"+file+":"+position); ok && home.Same(dir, w.Home) {
 				trusted = trusted || state.TrustedHash == hash
 				if state.Enabled != nil && !*state.Enabled {
 					disabled = append(disabled, hook.Name)
@@ -209,10 +211,4 @@ func snakeCase(name string) string {
 		b.WriteRune(unicode.ToLower(r))
 	}
 	return b.String()
-}
-
-func sameFolder(a, b string) bool {
-	x, errA := os.Stat(a)
-	y, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(x, y)
 }

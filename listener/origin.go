@@ -82,7 +82,8 @@ func (l *Listener) clientsOf(agent *agents.Agent, account string) []state.Client
 		}
 		role := agent.Role(args)
 		vars, _ := proc.Environ(process.PID, func(name string) bool { return name == agent.Home.Variable })
-		if !role.Client || !sameFolder(agent.Home.Path(home.User(), vars[agent.Home.Variable]), account) {
+		theirs := agent.Home.Path(home.User(), vars[agent.Home.Variable])
+		if !role.Client || theirs != account && !home.Same(theirs, account) {
 			continue
 		}
 		client := state.Client{
@@ -96,12 +97,6 @@ func (l *Listener) clientsOf(agent *agents.Agent, account string) []state.Client
 		clients, launchers[process.Parent] = append(clients, client), true
 	}
 	return slices.DeleteFunc(clients, func(c state.Client) bool { return launchers[c.Place.Process.PID] })
-}
-
-func sameFolder(a, b string) bool {
-	realA, errA := filepath.EvalSymlinks(a)
-	realB, errB := filepath.EvalSymlinks(b)
-	return a == b || errA == nil && errB == nil && realA == realB
 }
 
 func typedIn(tty string) bool {

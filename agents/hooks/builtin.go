@@ -16,6 +16,7 @@ import (
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/shell"
+	"github.com/nodbar/nodbar/prefs/home"
 )
 
 // Builtins lists the handlers that come with nodbar.
@@ -83,7 +84,7 @@ func allow(_ context.Context, p Payload, r Registration) (Result, error) {
 	if err != nil || p.Data.ToolName != agents.Bash || p.Data.Escalated {
 		return Result{}, err
 	}
-	if r.Project != "" && !within(commandDir(p), r.Project) {
+	if r.Project != "" && !home.Within(commandDir(p), r.Project) {
 		return Result{}, nil
 	}
 	if _, ok := shell.Match(p.Data.Command, patterns); !ok {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/prefs/home"
 )
 
 // A formatter is a command that rewrites the file given as its last argument.
@@ -51,7 +52,7 @@ func format(ctx context.Context, p Payload, r Registration) (Result, error) {
 	for _, path := range p.Data.Paths {
 		path = absolute(path, p.Data.Cwd)
 		i := slices.IndexFunc(all, func(f formatter) bool { return f.takes(path) })
-		if i < 0 || r.Project != "" && !within(realPath(path), realPath(r.Project)) {
+		if i < 0 || r.Project != "" && !home.Within(realPath(path), realPath(r.Project)) {
 			continue
 		}
 		if _, err := exec.LookPath(strings.Fields(all[i].command)[0]); err != nil && len(r.Args) == 0 {

@@ -258,14 +258,14 @@ func (in *inspection) sweeps(verb string, total bool, words ...string) string {
 		}
 		below := func(dir string) bool {
 			dir = realPath(dir)
-			return dir != "/" && within(path, dir) && !within(dir, path)
+			return dir != "/" && home.Within(path, dir) && !home.Within(dir, path)
 		}
 		switch {
-		case within(realPath(home.User()), path):
+		case home.Within(realPath(home.User()), path):
 			return verb + " the whole home folder"
-		case within(in.project, path) && (total || !within(path, in.project)):
+		case home.Within(in.project, path) && (total || !home.Within(path, in.project)):
 			return verb + " the whole project"
-		case within(path, in.project) && !within(realPath(home.User()), in.project):
+		case home.Within(path, in.project) && !home.Within(realPath(home.User()), in.project):
 		case below(home.User()) || !slices.ContainsFunc([]string{os.TempDir(), "/tmp", "/var/tmp"}, below):
 			return fmt.Sprintf("%s %s, outside the project", verb, word)
 		}
@@ -294,7 +294,7 @@ func (in *inspection) protected(path string) bool {
 		slices.Contains(names, ".git") && base != "index.lock",
 		slices.ContainsFunc(names, func(name string) bool { return oneOf(name, projectDir, ".ssh", ".aws", ".gnupg") }),
 		slices.ContainsFunc([]string{"sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk"}, isDisk),
-		within(path, strings.ToLower(realPath(home.Dir()))):
+		home.Within(path, strings.ToLower(realPath(home.Dir()))):
 		return true
 	}
 	for _, glob := range in.paths {
@@ -314,11 +314,6 @@ func (in *inspection) protected(path string) bool {
 		}
 	}
 	return false
-}
-
-// within reports whether path is dir or below it.
-func within(path, dir string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
 func oneOf(word string, words ...string) bool { return slices.Contains(words, word) }

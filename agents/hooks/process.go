@@ -105,10 +105,7 @@ func tether(group int) (release func()) {
 }
 
 func absolute(path, dir string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		return filepath.Join(home.User(), path[1:])
-	}
-	if filepath.IsAbs(path) {
+	if path = home.Untilde(path); filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)

@@ -36,7 +36,7 @@ func Global() File { return File{Path: home.Path(fileName)} }
 func Project(dir string) File {
 	root := projectRoot(dir)
 	if files := projectFiles(dir); len(files) > 0 {
-		if nearest := files[len(files)-1]; within(nearest.Project, root) || !exists(filepath.Join(root, ".git")) {
+		if nearest := files[len(files)-1]; home.Within(nearest.Project, root) || !exists(filepath.Join(root, ".git")) {
 			return nearest
 		}
 	}
@@ -74,13 +74,8 @@ func projectFiles(dir string) []File {
 
 // isGlobal reports whether a folder's .nodbar is nodbar's own, or would be without NODBAR_HOME.
 func isGlobal(dir string) bool {
-	return samePath(dir, home.User()) || samePath(filepath.Join(dir, projectDir), home.Dir())
-}
-
-func samePath(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return a == b || errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	own := filepath.Join(dir, projectDir)
+	return dir == home.User() || own == home.Dir() || home.Same(dir, home.User()) || home.Same(own, home.Dir())
 }
 
 func exists(path string) bool {

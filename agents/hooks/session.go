@@ -54,7 +54,7 @@ func originOf(agent string, ev agents.Event) string {
 		return ""
 	}
 	data, _ := readSmall(sessionOf(Payload{Agent: agent, SessionID: ev.SessionID}).path())
-	if dir := gjson.GetBytes(data, "dir").Str; dir != "" && !within(ev.Cwd, dir) {
+	if dir := gjson.GetBytes(data, "dir").Str; dir != "" && !home.Within(ev.Cwd, dir) {
 		return dir
 	}
 	return ""

@@ -90,7 +90,7 @@ func removeFolders(c connection) {
 	for range c.Files { // one file's folder may hold another's
 		for _, r := range c.Files {
 			dir := filepath.Dir(resolve(filepath.Join(c.Home, r.Path)))
-			for ; r.FolderMade != "" && strings.HasPrefix(dir+"/", r.FolderMade+"/"); dir = filepath.Dir(dir) {
+			for ; r.FolderMade != "" && home.Within(dir, r.FolderMade); dir = filepath.Dir(dir) {
 				_ = syscall.Rmdir(dir) // fails, as it should, on a folder with anything in it
 			}
 		}

@@ -77,9 +77,7 @@ func currentHome(agent *agents.Agent) string {
 
 // absolute also expands a tilde that the shell left, as in --home=~/work.
 func absolute(path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		path = home.User() + path[1:]
-	}
+	path = home.Untilde(path)
 	if abs, err := filepath.Abs(path); err == nil {
 		return abs
 	}

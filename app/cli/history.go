@@ -86,10 +86,9 @@ func (cmd *historyCommand) filter() (unwanted func(history.Entry) bool, err erro
 	project := ""
 	if cmd.Project != "" {
 		project, _ = projectFolder(cmd.Project) // a deleted folder still has its history
-		project = strings.TrimSuffix(project, "/") + "/"
 	}
 	return func(e history.Entry) bool {
-		return cmd.Agent != "" && e.Agent != cmd.Agent || !strings.HasPrefix(e.Session, cmd.Session) || !strings.HasPrefix(e.Project+"/", project) ||
+		return cmd.Agent != "" && e.Agent != cmd.Agent || !strings.HasPrefix(e.Session, cmd.Session) || project != "" && !home.Within(e.Project, project) ||
 			len(cmd.Kind) > 0 && !slices.Contains(cmd.Kind, string(e.Kind)) || e.At.Before(since)
 	}, nil
 }

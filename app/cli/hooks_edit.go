@@ -77,10 +77,7 @@ func setIfGiven[T any](field, given *T) {
 // storedScript makes a path as typed into one that holds from any folder and,
 // within a project, in any clone of it.
 func storedScript(typed string, file hooks.File) (string, error) {
-	if rest, ok := strings.CutPrefix(typed, "~/"); ok {
-		typed = filepath.Join(home.User(), rest)
-	}
-	path, err := filepath.Abs(typed)
+	path, err := filepath.Abs(home.Untilde(typed))
 	if err != nil {
 		return "", err
 	}

@@ -52,7 +52,7 @@ func link(program string, places []Linked) (Linked, error) {
 		return Linked{}, err
 	}
 	for _, place := range places {
-		if leadsTo(place.Path, program) {
+		if home.Same(place.Path, program) {
 			return place, nil
 		}
 	}
@@ -78,14 +78,8 @@ func linkError(place Linked, err error) error {
 	return err
 }
 
-func leadsTo(path, program string) bool {
-	a, errA := os.Stat(path)
-	b, errB := os.Stat(program)
-	return errA == nil && errB == nil && os.SameFile(a, b)
-}
-
 func pointAnchor(program string) error {
-	if leadsTo(anchor(), program) {
+	if home.Same(anchor(), program) {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(anchor()), 0o700); err != nil {
@@ -118,7 +112,7 @@ func LinkPath() string {
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		paths = append(paths, filepath.Join(dir, "nodbar"))
 	}
-	if i := slices.IndexFunc(paths, func(path string) bool { return leadsTo(path, program) }); i >= 0 {
+	if i := slices.IndexFunc(paths, func(path string) bool { return home.Same(path, program) }); i >= 0 {
 		return paths[i]
 	}
 	return ""

@@ -2,7 +2,6 @@ package menu
 
 import (
 	"cmp"
-	"path/filepath"
 	"time"
 
 	"github.com/nodbar/nodbar/agents"
@@ -72,10 +71,7 @@ func ruleChoices(in Input, s wire.Session, r wire.Request) []desktop.Item {
 	if r.Format != agents.Command || r.Escalated {
 		return nil
 	}
-	project := r.Cwd
-	if s.Project != "" && within(r.Cwd, s.Project) {
-		project = s.Project
-	}
+	project := rules.ProjectFor(s.Project, r.Cwd)
 	offer := func(pattern, heading string) []desktop.Item {
 		draft := rules.Rule{Command: r.Text, Project: project}
 		if pattern != "" {
@@ -103,11 +99,6 @@ func ruleChoices(in Input, s wire.Session, r wire.Request) []desktop.Item {
 		return sections(exact, offer(pattern, "Any “"+pattern+"”"))
 	}
 	return exact
-}
-
-func within(path, dir string) bool {
-	below, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(below)
 }
 
 func rulesMenu(in Input) []desktop.Item {

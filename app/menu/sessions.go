@@ -194,7 +194,7 @@ func manageOne(in Input, s wire.Session) []desktop.Item {
 		naming = append(naming, command("Reset Title", wire.Rename))
 	}
 	var quiet []desktop.Item
-	muting := slices.IndexFunc(in.Snapshot.MutedProjects, func(dir string) bool { return within(s.Project, dir) })
+	muting := slices.IndexFunc(in.Snapshot.MutedProjects, func(dir string) bool { return home.Within(s.Project, dir) })
 	switch {
 	case muting >= 0 && s.Host == "":
 		quiet = append(quiet, unmuteProject(in.Snapshot.MutedProjects[muting]))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/nodbar/nodbar/listener/state"
 	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/home"
 )
 
 // Listener is this machine's listener.
@@ -169,7 +170,7 @@ func (s *Links) View(local *wire.Snapshot) *wire.Snapshot {
 		all.Hosts = append(all.Hosts, status)
 		for _, session := range rows.Sessions {
 			session.Muted = session.Muted || slices.ContainsFunc(local.MutedProjects, func(dir string) bool {
-				return strings.HasPrefix(session.Project+"/", strings.TrimSuffix(dir, "/")+"/")
+				return home.Within(session.Project, dir)
 			})
 			all.Sessions = append(all.Sessions, session)
 		}

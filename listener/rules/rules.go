@@ -13,6 +13,7 @@ import (
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/shell"
+	"github.com/nodbar/nodbar/prefs/home"
 )
 
 // A Rule allows one command, for every agent, in one project on one host.
@@ -37,6 +38,15 @@ type Query struct {
 	Command, Cwd, Host, Session string
 	// Escalated means that the agent asks to leave its sandbox, which no rule allows.
 	Escalated bool
+}
+
+// ProjectFor is the project of a rule that is made from a request: the folder
+// where its session began, unless the agent has left it for cwd.
+func ProjectFor(began, cwd string) string {
+	if began != "" && home.Within(cwd, began) {
+		return began
+	}
+	return cwd
 }
 
 // New completes a draft with an id and its time of creation. It refuses a rule that could never match.
@@ -76,8 +86,7 @@ func (r Rule) expired(now time.Time) bool {
 
 // covers compares paths as text, since the folder may be on another host.
 func (r Rule) covers(q Query) bool {
-	inProject := strings.HasPrefix(path.Clean(q.Cwd)+"/", strings.TrimSuffix(path.Clean(r.Project), "/")+"/")
-	return inProject && r.Host == q.Host && (r.Session == "" || r.Session == q.Session)
+	return home.Within(path.Clean(q.Cwd), path.Clean(r.Project)) && r.Host == q.Host && (r.Session == "" || r.Session == q.Session)
 }
 
 // String describes the rule on one line, with secrets masked.

@@ -3,11 +3,11 @@ package state
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/nodbar/nodbar/listener/rules"
 	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/home"
 )
 
 const maxRecent = 12
@@ -67,9 +67,5 @@ func (s *State) wakeAfterPause() {
 }
 
 func (s *State) muted(session *Session) bool {
-	return session.Muted || slices.ContainsFunc(s.memory.MutedProjects, func(dir string) bool { return within(session.Project, dir) })
-}
-
-func within(path, dir string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
+	return session.Muted || slices.ContainsFunc(s.memory.MutedProjects, func(dir string) bool { return home.Within(session.Project, dir) })
 }

@@ -46,7 +46,7 @@ func (s *State) addRule(command wire.Command) error {
 		if query, ok = s.ruleQuery(request); !ok || query.Escalated {
 			return fmt.Errorf("no rule can answer request %s: rules are for commands that stay in the agent's sandbox", request.ID)
 		}
-		draft.Project = cmp.Or(draft.Project, projectOf(request))
+		draft.Project = cmp.Or(draft.Project, rules.ProjectFor(request.session.Project, request.Cwd))
 		if draft.Pattern == "" {
 			draft.Command = cmp.Or(draft.Command, query.Command)
 		}
@@ -70,14 +70,6 @@ func (s *State) addRule(command wire.Command) error {
 	}
 	s.emit(Done{fmt.Sprintf("saved rule %s: %s", rule.ID, rule)})
 	return nil
-}
-
-// projectOf is the folder where the request's session began, unless the agent has left it.
-func projectOf(request *Request) string {
-	if project := request.session.Project; project != "" && within(request.Cwd, project) {
-		return project
-	}
-	return request.Cwd
 }
 
 func (s *State) revokeRule(id string) error {

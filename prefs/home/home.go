@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"syscall"
 )
 
@@ -45,14 +44,6 @@ func Path(names ...string) string {
 
 // HookBinary is the stable path that installed hook commands call.
 func HookBinary() string { return Path("bin", "nodbar-hook") }
-
-// Tilde shortens a path under the user's home, for messages.
-func Tilde(path string) string {
-	if rest, ok := strings.CutPrefix(path, User()+"/"); ok {
-		return "~/" + rest
-	}
-	return path
-}
 
 // Socket is the listener's address. A path too long for a socket falls back to
 // a short folder under /tmp, which is refused unless it is this user's alone.

@@ -2,7 +2,6 @@ package styled
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"github.com/nodbar/nodbar/agents"
@@ -22,10 +21,7 @@ func Ruleable(r wire.Request) bool {
 
 // Rule is the rule that a scope would make for a request, to show before it is saved.
 func Rule(scope wire.RuleScope, r wire.Request, s wire.Session, now time.Time) rules.Rule {
-	project := r.Cwd
-	if s.Project != "" && strings.HasPrefix(r.Cwd+"/", strings.TrimSuffix(s.Project, "/")+"/") {
-		project = s.Project
-	}
+	project := rules.ProjectFor(s.Project, r.Cwd)
 	draft := rules.Rule{Pattern: scope.Pattern, Project: cmp.Or(scope.Project, project), Host: s.Host}
 	if scope.Pattern == "" {
 		draft.Command = cmp.Or(scope.Command, r.Text)
