@@ -27,7 +27,8 @@ race: ## Run the tests under the race detector (needs a C compiler)
 e2e: ## Run real agents, terminals and desktops against a mock model, and the fault suite
 	go test -tags e2e -count 1 -p 1 -timeout 60m $$(grep -rl --include '*_test.go' '^//go:build.*e2e' ./app ./scripts | xargs -n 1 dirname | sort -u)
 
-bench: build ## Measure each speed and memory target beside its baseline
+bench: ## Measure each speed and memory target beside its baseline
+	go test -run '^$$' -bench TenHosts -benchtime 200x ./app/cli
 	go run ./scripts/bench
 
 lint: ## Type-check and lint all code, for linux and darwin

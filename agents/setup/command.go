@@ -2,7 +2,9 @@ package setup
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -68,29 +70,44 @@ func hookSource() (string, error) {
 	return self, nil
 }
 
-// hookProgram returns what the stable path should hold, and whether it does.
-func hookProgram() (program []byte, installed bool, err error) {
-	source, err := hookSource()
+// hookProgram names the program that the stable path should hold, and says whether it does.
+func hookProgram() (source string, installed bool, err error) {
+	if source, err = hookSource(); err != nil {
+		return "", false, err
+	}
+	want, err := checksum(source)
 	if err != nil {
-		return nil, false, err
+		return "", false, fmt.Errorf("reading the hook program: %w", err)
 	}
-	if program, err = os.ReadFile(source); err != nil {
-		return nil, false, fmt.Errorf("reading the hook program: %w", err)
+	if info, err := os.Lstat(home.HookBinary()); err != nil || !info.Mode().IsRegular() || !executable(home.HookBinary()) {
+		return source, false, nil
 	}
-	info, err := os.Lstat(home.HookBinary())
-	if err != nil || !info.Mode().IsRegular() || !executable(home.HookBinary()) || info.Size() != int64(len(program)) {
-		return program, false, nil
+	have, err := checksum(home.HookBinary())
+	return source, err == nil && bytes.Equal(have, want), nil
+}
+
+// checksum reads a piece at a time: two whole programs would double the app's memory.
+func checksum(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	present, err := os.ReadFile(home.HookBinary())
-	return program, err == nil && bytes.Equal(present, program), nil
+	defer file.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return sum.Sum(nil), err
 }
 
 // installHook copies the hook program to the path that hooks call. It is a
 // copy, not a link, so that hooks outlive a moved, upgraded or deleted app.
 func installHook() error {
-	program, installed, err := hookProgram()
+	source, installed, err := hookProgram()
 	if err != nil || installed {
 		return err
+	}
+	program, err := os.ReadFile(source)
+	if err != nil {
+		return fmt.Errorf("reading the hook program: %w", err)
 	}
 	if err := home.Prepare(); err != nil {
 		return err

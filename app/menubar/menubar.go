@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -117,6 +118,7 @@ func (a *app) refreshHooks(ctx context.Context) {
 	if err := setup.Refresh(ctx); ctx.Err() == nil {
 		a.report("setup", err)
 	}
+	debug.FreeOSMemory() // An upgrade has just had a whole program in memory.
 	if a.ui != nil {
 		nudge(a.ui.systemStale)
 	}
