@@ -189,6 +189,9 @@ func (a *Agent) Decode(hook Hook, payload []byte) (Event, error) {
 	if event.Kind == "" {
 		event.Kind = hook.Kind
 	}
+	if event.SessionID == "" && event.Subagent == "" {
+		event.fillFromCommonFields(payload)
+	}
 	if hook.Gate && event.Kind == ToolStart && event.Request == nil && event.Tool != nil && !event.Tool.ReadOnly() {
 		event.Request = permissionFor(event.Tool, Gate)
 	}

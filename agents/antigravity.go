@@ -70,7 +70,7 @@ type antigravityPayload struct {
 
 func (antigravityDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	var p antigravityPayload
-	if err := json.Unmarshal(payload, &p); err != nil {
+	if err := readPayload(payload, &p); err != nil {
 		return Event{}, err
 	}
 	event := Event{SessionID: p.Conversation, Transcript: p.Transcript}

@@ -35,7 +35,7 @@ var _ = register(Agent{
 	// Cursor and Grok run these hooks too. Only the payload can tell: Claude Code
 	// itself has their variables when it runs in their terminal.
 	Impostor: func(_ func(string) string, payload []byte) bool {
-		return gjson.GetBytes(payload, "cursor_version").Exists() || gjson.GetBytes(payload, "hookEventName").Exists()
+		return slices.ContainsFunc(gjson.GetManyBytes(payload, "cursor_version", "conversation_id", "hookEventName"), gjson.Result.Exists)
 	},
 	Launch: Launch{
 		Resume: []string{"--resume", sessionID},
@@ -77,12 +77,9 @@ func (claudeCodeDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	case tool == nil:
 	case hook.Kind == Ask:
 		event.Request = claudeRequest(tool, p)
-	case hook.Kind == ToolStart && tool.Name == AskUser && p.Mode == "bypassPermissions":
-		// Some versions send no PermissionRequest in this mode.
-		event.Request = formRequest(questionsOf(tool), NoHold)
 	case hook.Name == "PostToolUseFailure" && gjson.GetBytes(payload, "is_interrupt").Bool():
 		tool.Result = Unknown
-	case hook.Name == "PostToolUse":
+	case hook.Name == "PostToolUse" && tool.Result == Unknown:
 		output := gjson.ParseBytes(tool.Output)
 		if tool.Name != Bash || !output.Get("interrupted").Bool() && !output.Get("backgroundTaskId").Exists() {
 			tool.Result = Passed
@@ -113,7 +110,6 @@ func claudeRequest(tool *Tool, p claudePayload) *Request {
 		return request
 	}
 	request := permissionFor(tool, hold)
-	request.Escalated = gjson.GetBytes(tool.Input, "dangerouslyDisableSandbox").Bool()
 	if request.lasting, request.Grants = claudeGrants(p.Suggestions); len(request.lasting) > 0 {
 		request.Choices = []Choice{Allow, Always, Deny}
 	}

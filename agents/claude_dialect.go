@@ -2,6 +2,7 @@ package agents
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -40,7 +41,7 @@ func (d claudeDialect) Decode(hook Hook, payload []byte) (Event, error) {
 
 func (d claudeDialect) decode(hook Hook, payload []byte) (claudePayload, Event, error) {
 	var p claudePayload
-	if err := json.Unmarshal(payload, &p); err != nil {
+	if err := readPayload(payload, &p); err != nil {
 		return p, Event{}, err
 	}
 	event := Event{
@@ -52,24 +53,65 @@ func (d claudeDialect) decode(hook Hook, payload []byte) (claudePayload, Event, 
 		event.Tool = NewTool(p.ToolName, p.ToolInput, p.Cwd)
 		event.Tool.CallID, event.Tool.Output = p.ToolUseID, p.ToolOutput
 	}
-	switch {
-	case hook.Kind == Ask && event.Tool != nil:
-		event.Request = permissionFor(event.Tool, d.Hold)
-	case hook.Name == "PostToolUseFailure" && event.Tool != nil:
-		event.Tool.Result = ToolFailed
+	switch tool := event.Tool; {
+	case hook.Kind == Ask && tool != nil:
+		event.Request = requestFor(tool, d.Hold)
+	case hook.Kind == ToolStart && tool != nil && tool.Name == AskUser && (p.Mode == "bypassPermissions" || p.Mode == ""):
+		// No PermissionRequest may follow in that mode, or in a version too old to name its mode.
+		event.Request = formRequest(questionsOf(tool), NoHold)
+	case hook.Kind == ToolEnd && tool != nil && (hook.Name == "PostToolUseFailure" || reportsFailure(tool)):
+		tool.Result = ToolFailed
+	case hook.Name == "Stop" && !gjson.GetBytes(payload, "last_assistant_message").Exists():
+		event.Summary = lastReply(p.Transcript)
 	case hook.Name == "StopFailure":
 		event.Outcome = Failed
 	case hook.Name == "Interrupt":
 		event.Outcome = Interrupted
 	case hook.Name == "Notification":
 		event.Kind = Note
-		if p.Notice == "permission_prompt" || p.Notice == "elicitation_dialog" || p.Notice == "elicitation_url_dialog" {
+		// Older versions give a notice no type.
+		untyped := p.Notice == "" && (strings.Contains(p.Message, "needs your") || strings.Contains(p.Message, "permission"))
+		if untyped || p.Notice == "permission_prompt" || p.Notice == "elicitation_dialog" || p.Notice == "elicitation_url_dialog" {
 			event.Kind, event.Summary = Waiting, p.Message
 		}
 	case hook.Kind == SessionEnd:
 		event.UserExit = p.Reason != "other"
 	}
 	return p, event, nil
+}
+
+// requestFor is what an agent asks about a call: a form, a plan, or leave to run it.
+func requestFor(tool *Tool, hold Hold) *Request {
+	switch plan := gjson.GetBytes(tool.Input, "plan").Str; {
+	case tool.Name == AskUser:
+		return formRequest(questionsOf(tool), hold)
+	case tool.Name == LeavePlan && plan != "":
+		return &Request{Kind: Plan, Hold: hold, Text: plan, Format: Plain, Choices: []Choice{Allow, Deny}}
+	}
+	return permissionFor(tool, hold)
+}
+
+// reportsFailure is for versions that tell of a failed call in an ordinary PostToolUse.
+func reportsFailure(tool *Tool) bool {
+	output := gjson.ParseBytes(tool.Output)
+	return output.Get("is_error").Bool() || output.Get("isError").Bool() || tool.Name == Bash && output.Get("exit_code").Int() != 0
+}
+
+// lastReply is the newest turn's last text, for versions whose Stop leaves it out.
+func lastReply(transcript string) string {
+	for _, line := range newestLines(transcript) {
+		entry := gjson.ParseBytes(line)
+		message := entry.Get("[message,payload,@this].0")
+		text := firstText(message, "content", `content.#(type%"*text")#.text|@reverse|0`)
+		switch role := firstText(entry, "message.role", "payload.role", "role", "type"); {
+		case text == "" || entry.Get("isSidechain").Bool() || entry.Get("isMeta").Bool():
+		case role == "assistant":
+			return text
+		case role == "user":
+			return ""
+		}
+	}
+	return ""
 }
 
 type claudeReply struct {
@@ -98,8 +140,8 @@ type claudeAnswer struct {
 	Permissions []claudeUpdate  `json:"updatedPermissions,omitempty"`
 }
 
-func (claudeDialect) Encode(hook Hook, _ Event, decision Decision) Reply {
-	return replyOf(claudeReplyTo(hook, decision), nil)
+func (claudeDialect) Encode(hook Hook, event Event, decision Decision) Reply {
+	return replyOf(claudeReplyTo(hook, answersAsRefusal(event, decision)), nil)
 }
 
 func claudeReplyTo(hook Hook, decision Decision) claudeReply {

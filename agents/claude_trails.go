@@ -25,11 +25,13 @@ func claudeTrails(session SessionRef) []Trail {
 // it may be torn, and after /clear it tells of the process's next session.
 func claudeStatus(data []byte, session string) []Event {
 	file := gjson.ParseBytes(data)
-	stamp := file.Get("statusUpdatedAt").Int()
-	if !gjson.ValidBytes(data) || file.Get("sessionId").Str != session || stamp == 0 {
+	if id := file.Get("sessionId"); !gjson.ValidBytes(data) || id.Exists() && id.Str != session {
 		return nil
 	}
-	event := Event{At: time.UnixMilli(stamp)}
+	var event Event
+	if stamp := file.Get("statusUpdatedAt").Int(); stamp != 0 {
+		event.At = time.UnixMilli(stamp)
+	}
 	switch status, reason := file.Get("status").Str, file.Get("waitingFor").Str; {
 	case status == "busy":
 		event.Kind = Working

@@ -45,11 +45,6 @@ func (d codebuddyDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	event, err := d.claudeDialect.Decode(hook, payload)
 	switch {
 	case err != nil:
-	case hook.Name == "PostToolUse" && event.Tool != nil:
-		// A command that fails is reported here, not by PostToolUseFailure.
-		if gjson.GetBytes(event.Tool.Output, "is_error").Bool() {
-			event.Tool.Result = ToolFailed
-		}
 	case hook.Name == "Stop" && codebuddyFailed(event.Transcript):
 		event.Outcome = Failed
 	case hook.Name == "Notification" && event.Kind != Waiting:

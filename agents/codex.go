@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -90,7 +89,7 @@ func codexNotice(payload []byte) (Event, error) {
 		Prompts []string `json:"input-messages"`
 		Reply   string   `json:"last-assistant-message"`
 	}
-	if err := json.Unmarshal(payload, &p); err != nil || p.Type != "agent-turn-complete" {
+	if err := readPayload(payload, &p); err != nil || p.Type != "agent-turn-complete" {
 		return Event{Kind: Ignored}, err
 	}
 	event := Event{SessionID: p.Session, Cwd: p.Cwd, Summary: p.Reply}
@@ -135,7 +134,7 @@ func codexRequest(event Event, turn codexTurn) *Request {
 	case Bash:
 		// Only a call that is seen to stay in the sandbox may be answered by a rule.
 		calls := slices.DeleteFunc(slices.Clone(turn.calls), func(call codexCall) bool { return call.Command != tool.Command })
-		request.Escalated = request.Reason != "" || len(calls) == 0
+		request.Escalated = request.Escalated || request.Reason != "" || len(calls) == 0
 		if len(calls) == 0 {
 			calls = turn.calls // a hook rewrote the command, so it may be any of these
 		}

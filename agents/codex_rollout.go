@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/nodbar/nodbar/prefs/home"
 )
 
 // codexTrails tell of API errors, commands' results and titles, which no hook does.
@@ -29,11 +32,13 @@ func codexLine(line []byte) []Event {
 	switch entry.Get("type").Str {
 	case "task_complete":
 		event = Event{Kind: Stop, Summary: entry.Get("last_agent_message").Str}
-		if failure := entry.Get("error"); failure.IsObject() {
+		if failure := entry.Get("error"); failure.IsObject() || failure.Str != "" {
 			// The message may be the API's whole response.
-			message := failure.Get("message").Str
+			message := firstText(failure, "message", "@this")
 			event.Outcome, event.Summary = Failed, cmp.Or(gjson.Get(message, "error.message").Str, message)
 		}
+	case "thread_name_updated": // older versions, which have no index
+		event = Event{Kind: Note, Title: Title{Text: entry.Get("thread_name").Str, Rank: Generated}}
 	case "turn_aborted":
 		if entry.Get("reason").Str != "interrupted" {
 			return nil
@@ -80,11 +85,32 @@ type codexCall struct {
 func readCodexTurn(rollout string) (turn codexTurn) {
 	for _, size := range []int64{128 << 10, 2 << 20, 16 << 20} {
 		data := endOf(rollout, size)
-		if turn = codexTurnIn(data); turn.known || int64(len(data)) < size {
+		if turn = codexTurnIn(data); turn.known {
 			break
+		} else if int64(len(data)) < size {
+			return turn.configured()
 		}
 	}
 	return turn
+}
+
+// configured takes the reviewer from config.toml, for a session that keeps no
+// rollout. Hooks link no TOML parser, so a reviewer that a profile names stays unknown.
+func (t codexTurn) configured() codexTurn {
+	folder := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home.User(), ".codex"))
+	inTable := false
+	t.known = true
+	for line := range strings.Lines(string(endOf(filepath.Join(folder, "config.toml"), 1<<20))) {
+		line, _, _ = strings.Cut(strings.TrimSpace(line), "#")
+		inTable = inTable || strings.HasPrefix(line, "[")
+		key, value, _ := strings.Cut(line, "=")
+		if strings.Contains(line, "approvals_reviewer") && strings.Trim(value, " \t\"'") != "user" {
+			t.reviewed = !inTable && strings.TrimSpace(key) == "approvals_reviewer"
+			t.known = t.reviewed
+			break
+		}
+	}
+	return t
 }
 
 func codexTurnIn(data []byte) (turn codexTurn) {

@@ -78,7 +78,7 @@ type copilotPayload struct {
 
 func (copilotDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	var p copilotPayload
-	if err := json.Unmarshal(payload, &p); err != nil {
+	if err := readPayload(payload, &p); err != nil {
 		return Event{}, err
 	}
 	// A subagent's sessionId is its own. A sessionEnd's reason is "user_exit" even on a hang-up.

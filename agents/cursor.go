@@ -73,7 +73,7 @@ type cursorPayload struct {
 
 func (cursorDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	var p cursorPayload
-	if err := json.Unmarshal(payload, &p); err != nil {
+	if err := readPayload(payload, &p); err != nil {
 		return Event{}, err
 	}
 	event := Event{

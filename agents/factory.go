@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -65,8 +66,12 @@ func (factoryDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	case hook.Kind == Waiting && gjson.GetBytes(payload, "notification_type").Str == "idle_prompt":
 		// Droid sends this in place of Stop when the user interrupts.
 		event.Kind, event.Outcome, event.Summary = Stop, Interrupted, ""
+	case hook.Kind == ToolStart && event.Tool != nil && event.Tool.Name == AskUser:
+		event.Request = terminalQuestion(event.Tool)
 	case hook.Kind == Stop:
-		event.Outcome, event.Summary = factoryEnding(event.Transcript)
+		var text string
+		event.Outcome, text = factoryEnding(event.Transcript)
+		event.Summary = cmp.Or(text, event.Summary)
 	}
 	return event, err
 }

@@ -77,7 +77,7 @@ type geminiPayload struct {
 
 func (geminiDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	var p geminiPayload
-	if err := json.Unmarshal(payload, &p); err != nil {
+	if err := readPayload(payload, &p); err != nil {
 		return Event{}, err
 	}
 	event := Event{SessionID: p.SessionID, Cwd: p.Cwd, Transcript: p.Transcript}

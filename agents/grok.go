@@ -66,7 +66,7 @@ type grokPayload struct {
 
 func (grokDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	var p grokPayload
-	if err := json.Unmarshal(payload, &p); err != nil {
+	if err := readPayload(payload, &p); err != nil {
 		return Event{}, err
 	}
 	event := Event{

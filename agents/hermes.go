@@ -85,7 +85,7 @@ type hermesPayload struct {
 
 func (hermesDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	var p hermesPayload
-	if err := json.Unmarshal(payload, &p); err != nil {
+	if err := readPayload(payload, &p); err != nil {
 		return Event{}, err
 	}
 	x := p.Extra

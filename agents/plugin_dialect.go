@@ -83,7 +83,7 @@ type pluginRequest struct {
 
 func (d pluginDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	var p pluginPayload
-	if err := json.Unmarshal(payload, &p); err != nil {
+	if err := readPayload(payload, &p); err != nil {
 		return Event{}, err
 	}
 	event := Event{

@@ -73,7 +73,7 @@ type qwenPayload struct {
 
 func (qwenDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	var p qwenPayload
-	if err := json.Unmarshal(payload, &p); err != nil {
+	if err := readPayload(payload, &p); err != nil {
 		return Event{}, err
 	}
 	event := Event{SessionID: p.SessionID, Subagent: p.AgentID, Cwd: p.Cwd, Transcript: p.Transcript}

@@ -3,6 +3,8 @@ package agents
 import (
 	"encoding/json"
 	"slices"
+
+	"github.com/tidwall/gjson"
 )
 
 // MaxRequestText is the most of a request that nodbar carries. A longer one
@@ -100,7 +102,17 @@ type Option struct {
 // permissionFor is the request to run a tool, with Allow and Deny.
 func permissionFor(tool *Tool, hold Hold) *Request {
 	text, format := tool.whole()
-	return &Request{Kind: Permission, Hold: hold, Text: text, Format: format, Reason: tool.reason, Choices: []Choice{Allow, Deny}}
+	return &Request{
+		Kind: Permission, Hold: hold, Text: text, Format: format, Reason: tool.reason, Choices: []Choice{Allow, Deny},
+		Escalated: leavesSandbox(gjson.ParseBytes(tool.Input)),
+	}
+}
+
+// leavesSandbox knows the vendors' ways to ask for that in a tool's input.
+func leavesSandbox(input gjson.Result) bool {
+	permissions := input.Get("sandbox_permissions").String()
+	return permissions != "" && permissions != "use_default" ||
+		input.Get("dangerouslyDisableSandbox").Bool() || input.Get("with_escalated_permissions").Bool()
 }
 
 // Bound keeps a request within MaxRequestText. What is cut can't be approved.

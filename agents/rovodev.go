@@ -55,7 +55,7 @@ func (rovodevDialect) Decode(hook Hook, payload []byte) (Event, error) {
 		Transcript string          `json:"transcript_path"` // deleted when the hook returns
 		Attributes json.RawMessage `json:"attributes"`
 	}
-	if err := json.Unmarshal(payload, &p); err != nil {
+	if err := readPayload(payload, &p); err != nil {
 		return Event{}, err
 	}
 	// The names inside attributes differ between events and releases.

@@ -50,6 +50,9 @@ func (r *reader) read(each func(agents.Event, time.Duration)) {
 	r.file = info
 	take := func(data []byte) bool {
 		for _, event := range r.Read(data) {
+			if r.Whole && event.At.IsZero() {
+				event.At = info.ModTime() // or an old state would pass for news
+			}
 			// A time still to come was written before the clock was set back.
 			dated := !event.At.IsZero() && time.Until(event.At) < time.Second
 			if tick := tickOf(event); !first || dated && tick >= r.since {

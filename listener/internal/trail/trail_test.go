@@ -157,3 +157,15 @@ func FuzzReader(f *testing.F) {
 		}
 	})
 }
+
+func TestAStatusFileWithNoTimeIsAsOldAsItsLastChange(t *testing.T) {
+	r := &reader{Trail: lines(filepath.Join(t.TempDir(), "status"))}
+	r.Whole = true
+	add(t, r.Path, "stop old")
+	must(t, os.Chtimes(r.Path, time.Time{}, time.Now().Add(-time.Hour)))
+	var ages []time.Duration
+	r.read(func(_ agents.Event, tick time.Duration) { ages = append(ages, (proc.Tick() - tick).Round(time.Hour)) })
+	if !slices.Equal(ages, []time.Duration{time.Hour}) {
+		t.Errorf("its events' ages are %v", ages)
+	}
+}
