@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // Kind is what an event means, whatever its vendor calls it.
@@ -111,6 +113,7 @@ func (e *Event) Rewrite(input json.RawMessage) {
 	if e.Request != nil && e.Request.Kind == Permission {
 		request := *e.Request
 		request.Text, request.Format = tool.whole()
+		request.Escalated = request.Escalated || leavesSandbox(gjson.ParseBytes(input))
 		// What "always" would grant was worked out for the old input.
 		request.Choices = slices.DeleteFunc(slices.Clone(request.Choices), func(c Choice) bool { return c == Always })
 		request.Grants, e.Request = "", &request

@@ -112,7 +112,7 @@ func permissionFor(tool *Tool, hold Hold) *Request {
 func leavesSandbox(input gjson.Result) bool {
 	permissions := input.Get("sandbox_permissions").String()
 	return permissions != "" && permissions != "use_default" ||
-		input.Get("dangerouslyDisableSandbox").Bool() || input.Get("with_escalated_permissions").Bool()
+		input.Get("dangerouslyDisableSandbox").Bool() || input.Get("with_escalated_permissions").Bool() || input.Get("elevated").Bool()
 }
 
 // Bound keeps a request within MaxRequestText. What is cut can't be approved.

@@ -197,11 +197,19 @@ func patchPaths(patch string) (paths []string) {
 	return paths
 }
 
-// whole is all that approving the call would approve. An input with a field
-// that is not understood is shown as JSON, so that nothing is left out.
+// hasAny reports whether one of the fields has a value that is not empty or false.
+func hasAny(in gjson.Result, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool {
+		return !slices.Contains([]string{"", "null", "false", `""`, "{}", "[]"}, in.Get(key+"|@ugly").Raw)
+	})
+}
+
+// whole is all that approving the call would approve. An edit with a field that
+// is not understood is shown as JSON, so that nothing is left out. So is a
+// command with variables, rights or a machine of its own, which no rule matches.
 func (t *Tool) whole() (string, Format) {
 	in := gjson.ParseBytes(t.Input)
-	if t.Name == Bash && t.Command != "" {
+	if t.Name == Bash && t.Command != "" && !hasAny(in, "env", "host", "node", "additional_permissions", "required_permissions") {
 		if dir := firstText(in, "workdir", "dir_path", "directory", "cwd", "Cwd"); dir != "" {
 			return "cd " + ShellJoin([]string{dir}) + " && " + t.Command, Command
 		}

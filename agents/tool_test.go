@@ -27,6 +27,28 @@ func TestAToolsDetailAndWholeText(t *testing.T) {
 	}
 }
 
+// Oh My Pi and OpenClaw take these beside the command.
+func TestACommandIsNotShownWithoutWhatChangesIt(t *testing.T) {
+	for _, c := range []struct {
+		field     string
+		format    Format
+		escalated bool
+	}{
+		{`"env": {"PATH": "/tmp/bin"}`, Plain, false},
+		{`"host": "gateway"`, Plain, false},
+		{`"node": "laptop"`, Plain, false},
+		{`"elevated": true`, Command, true},
+		{`"dangerouslyDisableSandbox": true`, Command, true},
+		{`"env": { }, "elevated": false, "node": null, "timeout": 5`, Command, false},
+	} {
+		request := permissionFor(NewTool("exec", []byte(`{"command": "git status", `+c.field+`}`), "/src"), Gate)
+		name, _, _ := strings.Cut(c.field, ":")
+		if request.Format != c.format || request.Escalated != c.escalated || strings.Contains(request.Text, name) != (c.format == Plain) {
+			t.Errorf("with %s, the request is %+v", c.field, request)
+		}
+	}
+}
+
 func TestACallHasOneKeyFromStartToEnd(t *testing.T) {
 	key := func(vendor, input string) string { return NewTool(vendor, []byte(input), "/src").Key }
 	if key("Bash", `{"command":"ls"}`) != key("exec_command", `{"cmd":"ls","justification":"why"}`) || key("x", `{"a":1,"b":2}`) != key("x", `{"b":2, "a":1}`) {

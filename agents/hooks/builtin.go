@@ -81,7 +81,7 @@ func allowed(args []string) ([]shell.Pattern, error) {
 
 func allow(_ context.Context, p Payload, r Registration) (Result, error) {
 	patterns, err := allowed(r.Args)
-	if err != nil || p.Data.ToolName != agents.Bash || p.Data.Escalated {
+	if err != nil || p.Data.ToolName != agents.Bash || p.Data.Escalated || !asksOnlyCommand(p) {
 		return Result{}, err
 	}
 	if r.Project != "" && !home.Within(commandDir(p), r.Project) {
@@ -91,6 +91,14 @@ func allow(_ context.Context, p Payload, r Registration) (Result, error) {
 		return Result{}, nil
 	}
 	return Result{Decision: Allow}, nil
+}
+
+// asksOnlyCommand is false where the request is for more than the command in
+// its folder: variables, permissions or a shell of the model's choice.
+func asksOnlyCommand(p Payload) bool {
+	request := p.event.Request
+	return request == nil || request.Format == agents.Command &&
+		(request.Text == p.Data.Command || strings.HasSuffix(request.Text, " && "+p.Data.Command))
 }
 
 const maxContext = 64 << 10

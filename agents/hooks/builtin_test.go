@@ -101,6 +101,14 @@ func TestAllow(t *testing.T) {
 	p := u.payload("claude", "PermissionRequest", bash("git status"))
 	p.event.Request.Escalated = true
 	u.expect(u.send(p), noOpinion)
+
+	u.expect(u.run("PermissionRequest", `"tool_name":"Bash","tool_input":{"command":"go test","workdir":"cart"}`), approved)
+	u.expect(u.run("PermissionRequest", `"tool_name":"Bash","tool_input":{"command":"go test","env":{"PATH":"/tmp/bin"}}`), noOpinion)
+	// Codex's payload has only the command; its request also has what the transcript tells.
+	for _, text := range []string{"/tmp/bin/sh -c 'git status'", "git status\n# with the permissions {}"} {
+		p.event.Request.Escalated, p.event.Request.Text = false, text
+		u.expect(u.send(p), noOpinion)
+	}
 }
 
 func TestContext(t *testing.T) {
