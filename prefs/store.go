@@ -26,11 +26,14 @@ type Store struct {
 	storage storage
 	path    string
 	keys    []Key
+	recheck chan struct{}
+	// crowded says that the file's folder is every app's, as on macOS, where watching it would open each file in it.
+	crowded bool
 }
 
 // Open gives the user's preferences, with toggles for the named agents.
 func Open(agentNames []string) (*Store, error) {
-	s := &Store{path: plistPath(), keys: generalKeys()}
+	s := &Store{path: plistPath(), keys: generalKeys(), recheck: make(chan struct{}, 1), crowded: runtime.GOOS == "darwin"}
 	for _, agent := range agentNames {
 		s.keys = append(s.keys, agentKeys(agent)...)
 	}

@@ -212,7 +212,13 @@ func TestConcurrentSetsLoseNothing(t *testing.T) {
 }
 
 func TestWatch(t *testing.T) {
+	t.Run("by its folder", func(t *testing.T) { testWatch(t, false) })
+	t.Run("by itself", func(t *testing.T) { testWatch(t, true) })
+}
+
+func testWatch(t *testing.T, crowded bool) {
 	s := storeWith(t, nil)
+	s.crowded = crowded || s.crowded
 	reports := make(chan string, 100)
 	s.Watch(t.Context(), func(p Prefs, err error) { reports <- fmt.Sprintf("%s %t", p.Terminal, err == nil) })
 	await := func(want string) {
@@ -237,6 +243,7 @@ func TestWatch(t *testing.T) {
 	await("kitty false")
 
 	must(t, os.Rename(filepath.Dir(s.Path()), filepath.Dir(s.Path())+".old"))
+	s.Recheck() // a file's own watch does not tell of its folder
 	await(" true")
 	must(t, s.Set("terminal", "foot"))
 	await("foot true")

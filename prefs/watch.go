@@ -6,13 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"runtime"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
 )
 
 const (
+	// pollEvery is for as long as there is nothing to watch.
 	pollEvery = 2 * time.Second
 	// settleTime lets an editor that writes in place finish before we read.
 	settleTime = 40 * time.Millisecond
@@ -25,16 +25,21 @@ func (s *Store) Watch(ctx context.Context, changed func(Prefs, error)) {
 	go s.watch(ctx, changed)
 }
 
+// Recheck has Watch look now. On macOS a change reaches the file only some seconds after it is made.
+func (s *Store) Recheck() {
+	select {
+	case s.recheck <- struct{}{}:
+	default:
+	}
+}
+
 func (s *Store) watch(ctx context.Context, changed func(Prefs, error)) {
 	var watcher *fsnotify.Watcher
 	var events <-chan fsnotify.Event
 	var overflows <-chan error
-	// On macOS the file's folder is every app's, and kqueue would open each file in it.
-	if _, isFile := s.storage.(plistFile); isFile && runtime.GOOS != "darwin" {
-		if w, err := fsnotify.NewWatcher(); err == nil {
-			defer w.Close()
-			watcher, events, overflows = w, w.Events, w.Errors
-		}
+	if w, err := fsnotify.NewWatcher(); err == nil {
+		defer w.Close()
+		watcher, events, overflows = w, w.Events, w.Errors
 	}
 	last, lastReport := Default(), ""
 	due := time.NewTimer(0)
@@ -50,6 +55,8 @@ func (s *Store) watch(ctx context.Context, changed func(Prefs, error)) {
 			}
 		case <-overflows: //nolint:errcheck // Whatever went wrong, the file is read again.
 			due.Reset(settleTime)
+		case <-s.recheck:
+			due.Reset(0)
 		case <-due.C:
 			var watching bool
 			if names, watching = s.follow(watcher); !watching {
@@ -65,10 +72,17 @@ func (s *Store) watch(ctx context.Context, changed func(Prefs, error)) {
 }
 
 // follow watches the folder of the file and of its target, if it is a link.
-// The file itself can't be watched, since each write replaces it.
+// In a crowded folder it watches the file itself, anew after each write replaces it.
 func (s *Store) follow(watcher *fsnotify.Watcher) (names [2]string, ok bool) {
 	if watcher == nil {
 		return names, false
+	}
+	if s.crowded {
+		for _, name := range watcher.WatchList() {
+			_ = watcher.Remove(name) // It may have gone with its file.
+		}
+		target, err := filepath.EvalSymlinks(s.path)
+		return [2]string{target}, err == nil && watcher.Add(target) == nil
 	}
 	_ = os.MkdirAll(filepath.Dir(s.path), 0o700) // A failure shows below.
 	dir, err := filepath.EvalSymlinks(filepath.Dir(s.path))

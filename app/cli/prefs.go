@@ -10,6 +10,7 @@ import (
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/app/login"
 	"github.com/nodbar/nodbar/app/resume"
+	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs"
 )
 
@@ -97,8 +98,11 @@ func (s *prefsSet) Run(*console) error {
 			return err
 		}
 	}
-	if err := store.Set(s.Key, s.Value); err != nil || value != false {
+	if err := store.Set(s.Key, s.Value); err != nil {
 		return err
+	}
+	if _ = wire.Reread(); value != false { // Failing that, the app sees the file change.
+		return nil
 	}
 	// With the app down, nothing else would remove the records of an agent that was just switched off.
 	current, err := store.Load()

@@ -132,9 +132,9 @@ func quote(c *console, host remote.Host, text string) {
 	}
 }
 
-// announce has the app read its files again. It does so within seconds anyway.
+// announce has the app read its files again.
 func announce(c *console, ifDown string) {
-	if _, err := wire.Do(wire.Command{Verb: wire.Reload}); errors.Is(err, wire.ErrDown) && ifDown != "" {
+	if err := wire.Reread(); errors.Is(err, wire.ErrDown) && ifDown != "" {
 		fmt.Fprintln(c.out, ifDown)
 	}
 }

@@ -185,7 +185,8 @@ func (u *ui) set(name, value string) error {
 	if err := u.store.Set(name, value); err != nil {
 		return err
 	}
-	u.takePrefs(u.store.Load()) // On macOS the watch would take up to two seconds.
+	u.takePrefs(u.store.Load()) // The next click must see it.
+	u.store.Recheck()
 	return nil
 }
 

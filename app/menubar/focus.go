@@ -171,6 +171,7 @@ func (f *focusChecks) finish(result focusResult) {
 		row.due = time.Now().Add(hidingEvery)
 	case result.focus == wire.Here:
 		row.due = time.Now().Add(lookingEvery)
+	case row.place.Kind == "" && result.focus == wire.Unsure: // Only a change of the screen can tell more.
 	case row.gap <= lastGap:
 		row.due, row.gap = time.Now().Add(row.gap), row.gap*3/2
 	}

@@ -90,6 +90,9 @@ func Run(ctx context.Context, d desktop.Desktop, log io.Writer) error {
 
 // do carries out the commands that the listener leaves to the app.
 func (a *app) do(ctx context.Context, command wire.Command) (text string, handled bool, err error) {
+	if command.Verb == wire.Reload {
+		a.store.Recheck()
+	}
 	if text, handled, err = a.afar.do(ctx, command); handled {
 		return text, true, err
 	}

@@ -7,16 +7,22 @@ package menubar
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/setup"
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/app/login"
 	"github.com/nodbar/nodbar/listener"
+	"github.com/nodbar/nodbar/listener/proc"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs"
 )
@@ -223,4 +229,73 @@ func TestOneInstanceRunsUntilQuit(t *testing.T) {
 	if _, err := wire.Fetch(); !errors.Is(err, wire.ErrDown) {
 		t.Errorf("after Quit: %v", err)
 	}
+}
+
+func TestResumeReplyAndLaunchReachARealPane(t *testing.T) {
+	tmux, err := exec.LookPath("tmux")
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip(err)
+	}
+	dir := emptyHome(t)
+	for name, value := range map[string]string{"PATH": dir + "/bin:/usr/bin:/bin", "TMUX_TMPDIR": dir, "SHELL": "/bin/sh", "SSH_CONNECTION": "tests", "DISPLAY": "", "WAYLAND_DISPLAY": ""} {
+		t.Setenv(name, value)
+	}
+	t.Cleanup(func() { _ = exec.Command(tmux, "-S", dir+"/tmux", "kill-server").Run() })
+	must(t, os.Symlink(tmux, dir+"/bin/tmux"))
+	write(t, dir+"/.profile", "PATH=~/bin:$PATH\n")
+	write(t, dir+"/bin/claude", `#!/bin/sh
+[ "$1" = --version ] && exec echo 2.1.328
+echo $$ >~/pid
+echo "started in ${PWD##*/} with [$*]" >>~/log
+while read -r line; do echo "typed $line" >>~/log; done
+`)
+	write(t, dir+"/shop/file", "")
+	id := "old" + filepath.Base(dir)
+	key := wire.Key("claude", id)
+	write(t, dir+"/.nodbar/records.json", fmt.Sprintf(`{"version":1,"records":[{"id":%q,"agent":"claude","sessionId":%q,"title":"Mend the cart","dir":%q,
+		"place":{"kind":"tmux","vars":{"TMUX":%q}}}]}`, key, id, dir+"/shop", dir+"/tmux,1,0"))
+	// An agent that is not connected would be started through this program's "run".
+	claude, err := agents.Find("claude")
+	must(t, err)
+	_, err = setup.Connect(t.Context(), claude, setup.Options{})
+	must(t, err)
+	must(t, openPrefs(t).Set("agents.claude.resume", "true"))
+	must(t, openPrefs(t).Set("resumeAtLaunch", "true"))
+	s, _ := start(t)
+	logged := func(line string, times int) {
+		t.Helper()
+		s.wait(line, func() bool {
+			log, _ := os.ReadFile(dir + "/log")
+			return strings.Count(string(log), line+"\n") == times
+		})
+	}
+	agent := func() proc.Info {
+		text, _ := os.ReadFile(dir + "/pid")
+		pid, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+		info, err := proc.Get(pid)
+		must(t, err)
+		return info
+	}
+	resumed := "started in shop with [--resume " + id + "]"
+	logged(resumed, 1)
+	for i, item := range []string{"Mend the cart", "Resume All"} {
+		ended := agent()
+		must(t, syscall.Kill(ended.PID, syscall.SIGKILL))
+		s.wait("the agent to end", func() bool { return !ended.Alive() })
+		s.choose("Resume", item)
+		logged(resumed, i+2)
+	}
+
+	_, err = wire.Call(wire.Message{Method: wire.MethodReport, Report: &wire.Report{
+		Agent: "claude", Key: key, Tick: proc.Tick(), Place: wire.Place{Process: agent().ID},
+		Event: agents.Event{Kind: agents.Stop, SessionID: id, Summary: "The cart adds up."},
+	}})
+	must(t, err)
+	reply := s.alert("The cart adds up.").Buttons[0].Action
+	reply.Text = "now $(ship) it"
+	s.on(reply)
+	logged("typed now $(ship) it", 1)
+
+	s.choose("Launch", "Claude Code", "Home Folder")
+	logged("started in "+filepath.Base(dir)+" with []", 1)
 }

@@ -82,6 +82,7 @@ func (u *ui) on(ctx context.Context, action desktop.Action) {
 	case desktop.MenuOpened:
 		u.opens.Store(true)
 		u.open.Store(true)
+		u.store.Recheck()
 		nudge(u.menuStale)
 		nudge(u.systemStale)
 	case desktop.MenuClosed:

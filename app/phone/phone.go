@@ -92,8 +92,6 @@ func (p *Phone) Reload() {
 
 // Run works until the context ends.
 func (p *Phone) Run(ctx context.Context) {
-	// Commands say when they have changed the file, so this is only for other editors.
-	const pollEvery = 5 * time.Second
 	current, stop := defaults(), func() {}
 	for {
 		config, err := Load()
@@ -106,7 +104,6 @@ func (p *Phone) Run(ctx context.Context) {
 			stop()
 			return
 		case <-p.reload:
-		case <-time.After(pollEvery):
 		}
 	}
 }

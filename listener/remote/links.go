@@ -45,8 +45,6 @@ func NewLinks(desk Desk) *Links {
 
 // Run keeps the hosts connected until the context ends. The listener's Config has View and Do.
 func (s *Links) Run(ctx context.Context, listener Listener) {
-	// Commands say when they have changed the file, so this is only for other editors.
-	const pollEvery = 5 * time.Second
 	s.mu.Lock()
 	s.listener = listener
 	s.mu.Unlock()
@@ -62,7 +60,6 @@ func (s *Links) Run(ctx context.Context, listener Listener) {
 		case <-ctx.Done():
 			return
 		case <-s.reload:
-		case <-time.After(pollEvery):
 		}
 	}
 }

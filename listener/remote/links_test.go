@@ -250,6 +250,7 @@ func TestADamagedFileKeepsTheLinks(t *testing.T) {
 		if err := os.WriteFile(hostsPath(), []byte("{\n  \"version\": 1,,"), 0o600); err != nil {
 			t.Fatal(err)
 		}
+		w.links.Reload()
 		time.Sleep(time.Minute)
 		if s := w.Snapshot(); !s.Hosts[0].Up || len(s.Problems) != 1 || !strings.Contains(s.Problems[0].Text, "hosts.json:2") {
 			t.Errorf("got %+v", s)

@@ -96,7 +96,9 @@ func (c *Conn) Receive(deadline time.Time) (Reply, error) {
 }
 
 // Call sends one message and reads its reply.
-func Call(message Message) (Reply, error) {
+func Call(message Message) (Reply, error) { return call(message, patience) }
+
+func call(message Message, patience time.Duration) (Reply, error) {
 	conn, err := Dial()
 	if err != nil {
 		return Reply{}, err
@@ -113,6 +115,12 @@ func Call(message Message) (Reply, error) {
 func Do(command Command) (string, error) {
 	reply, err := Call(Message{Method: MethodCommand, Command: &command})
 	return reply.Text, err
+}
+
+// Reread has the app read the user's settings again. A frozen app is not waited for, and does so when it wakes.
+func Reread() error {
+	_, err := call(Message{Method: MethodCommand, Command: &Command{Verb: Reload}}, time.Second)
+	return err
 }
 
 // RefuseAgents fails if this process descends from an agent that the app

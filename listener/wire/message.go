@@ -124,14 +124,14 @@ const (
 	Forget     Verb = "forget" // Target is a resume record
 	Jump       Verb = "jump"   // with no Target, the session that has waited longest
 	Send       Verb = "send"   // Text
-	Reload     Verb = "reload" // the files of hosts and of the phone have changed
+	Reload     Verb = "reload" // the preferences, the hosts or the phone's settings have changed
 	Link       Verb = "link"   // from `nodbar link`; Text is JSON that listener/remote defines
 	// Vouch does nothing, and is refused to a process that descends from an agent.
 	Vouch Verb = "vouch"
 )
 
 // Guarded reports whether an agent's own processes are refused this verb.
-func (v Verb) Guarded() bool { return v != Jump && v != MarkRead && v != Rename }
+func (v Verb) Guarded() bool { return v != Jump && v != MarkRead && v != Rename && v != Reload }
 
 // Command is something that the user wants done.
 type Command struct {

@@ -24,7 +24,7 @@ func idle(b *bench) {
 		}
 	}
 	a.wantRows(20)
-	time.Sleep(15 * time.Second)
+	time.Sleep(15 * time.Second) // the app stops looking for files that these sessions lack
 	base, before := empty.usage(), a.usage()
 	time.Sleep(period)
 	baseAfter, after := empty.usage(), a.usage()
