@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodbar/nodbar/agents/shell"
 	"github.com/tidwall/gjson"
 )
 
@@ -141,14 +142,14 @@ func codexRequest(event Event, turn codexTurn) *Request {
 		for _, call := range calls {
 			request.Escalated = request.Escalated || call.Sandbox != "" && call.Sandbox != "use_default"
 			if !usualShell(call.Shell) {
-				request.Text = ShellJoin([]string{call.Shell, "-c", request.Text})
+				request.Text = shell.Quote(call.Shell, "-c", request.Text)
 			}
 			if len(call.Permissions) > 0 {
 				request.Text += "\n# with the permissions " + gjson.GetBytes(call.Permissions, "@ugly").Raw
 			}
 		}
 		if elsewhere {
-			request.Text = "cd " + ShellJoin([]string{event.Cwd}) + " && " + request.Text
+			request.Text = "cd " + shell.Quote(event.Cwd) + " && " + request.Text
 		}
 	}
 	return request

@@ -69,22 +69,6 @@ func cutBytes(text string, size int) string {
 	return text[:size]
 }
 
-// ShellJoin quotes words for a POSIX shell.
-func ShellJoin(words []string) string {
-	special := func(r rune) bool {
-		plain := r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) || strings.ContainsRune("-_./:,+@%", r)
-		return !plain
-	}
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if word == "" || strings.ContainsFunc(word, special) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-		quoted[i] = word
-	}
-	return strings.Join(quoted, " ")
-}
-
 // PromptTitle is the title that a prompt gives. Slash commands, shell escapes
 // and text that the agent wrote for itself give none.
 func PromptTitle(prompt string) Title {

@@ -43,13 +43,6 @@ func TestVisible(t *testing.T) {
 	}
 }
 
-func TestShellJoin(t *testing.T) {
-	const want = `ls -l '' 'a b' '$(x)' 'it'\''s' 'A=1' '~'`
-	if got := ShellJoin([]string{"ls", "-l", "", "a b", "$(x)", "it's", "A=1", "~"}); got != want {
-		t.Errorf("got %s", got)
-	}
-}
-
 func TestPromptTitle(t *testing.T) {
 	for prompt, want := range map[string]string{
 		"  fix\nthe menu ": "fix the menu", "/src/app/main.go is broken": "/src/app/main.go is broken",

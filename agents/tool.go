@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nodbar/nodbar/agents/shell"
 	"github.com/tidwall/gjson"
 )
 
@@ -174,7 +175,7 @@ func commandText(in gjson.Result) string {
 		for _, word := range argv.Array() {
 			words = append(words, word.String())
 		}
-		return ShellJoin(words)
+		return shell.Quote(words...)
 	}
 	return firstText(in, "command", "cmd", "CommandLine")
 }
@@ -211,7 +212,7 @@ func (t *Tool) whole() (string, Format) {
 	in := gjson.ParseBytes(t.Input)
 	if t.Name == Bash && t.Command != "" && !hasAny(in, "env", "host", "node", "additional_permissions", "required_permissions") {
 		if dir := firstText(in, "workdir", "dir_path", "directory", "cwd", "Cwd"); dir != "" {
-			return "cd " + ShellJoin([]string{dir}) + " && " + t.Command, Command
+			return "cd " + shell.Quote(dir) + " && " + t.Command, Command
 		}
 		return t.Command, Command
 	}

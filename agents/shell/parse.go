@@ -291,12 +291,3 @@ func unescape(text, bare *strings.Builder, lit string, quoted bool) {
 		}
 	}
 }
-
-// Quote returns text as one literal word.
-func Quote(text string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:@%+,"
-	if text != "" && strings.Trim(text, safe) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}

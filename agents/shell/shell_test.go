@@ -265,3 +265,10 @@ func TestDeepNestingIsBounded(t *testing.T) {
 		t.Error("an overlong command was parsed")
 	}
 }
+
+func TestQuoteJoinsWords(t *testing.T) {
+	const want = `ls -l '' 'a b' '$(x)' 'it'\''s' 'A=1' '~'`
+	if got := Quote("ls", "-l", "", "a b", "$(x)", "it's", "A=1", "~"); got != want {
+		t.Errorf("got %s", got)
+	}
+}

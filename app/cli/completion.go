@@ -12,6 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/shell"
 	"github.com/nodbar/nodbar/app/internal/phrase"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs"
@@ -65,7 +66,7 @@ func complete(c *console, root *kong.Node, words []string) {
 	current := words[len(words)-1]
 	for _, found := range positionAfter(root, words[:len(words)-1]).candidates(current) {
 		// A shell puts the value on the command line as it is, and another host's ids are that host's word.
-		plain := !strings.ContainsFunc(found.value, func(r rune) bool { return r != '=' && agents.ShellJoin([]string{string(r)}) != string(r) })
+		plain := !strings.ContainsFunc(found.value, func(r rune) bool { return r != '=' && shell.Quote(string(r)) != string(r) })
 		switch {
 		case found.value == anyFile:
 			fmt.Fprintln(c.out, anyFile)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/setup"
+	"github.com/nodbar/nodbar/agents/shell"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs/home"
 )
@@ -89,7 +90,7 @@ const restartRemedy = "quit nodbar, and start it again"
 func problemFinding(problem wire.Problem) agents.Finding {
 	remedy := problem.Remedy
 	if problem.URL != "" {
-		remedy = strings.TrimSpace(remedy + "\nopen it with: open " + agents.ShellJoin([]string{problem.URL}))
+		remedy = strings.TrimSpace(remedy + "\nopen it with: open " + shell.Quote(problem.URL))
 	}
 	return agents.Finding{Check: "app", Detail: problem.Text, Remedy: cmp.Or(remedy, restartRemedy)}
 }

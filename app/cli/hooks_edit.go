@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/hooks"
+	"github.com/nodbar/nodbar/agents/shell"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs/home"
 )
@@ -84,7 +85,7 @@ func storedScript(typed string, file hooks.File) (string, error) {
 	if info, err := os.Stat(path); err != nil {
 		return "", fmt.Errorf("the script: %w", err)
 	} else if !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
-		return "", withHint(fmt.Errorf("%s is not an executable file", home.Tilde(path)), "run: chmod +x %s", agents.ShellJoin([]string{path}))
+		return "", withHint(fmt.Errorf("%s is not an executable file", home.Tilde(path)), "run: chmod +x %s", shell.Quote(path))
 	}
 	if inside, ok := strings.CutPrefix(path, file.Project+"/"); ok && file.Project != "" {
 		return "./" + inside, nil

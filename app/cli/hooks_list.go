@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/hooks"
+	"github.com/nodbar/nodbar/agents/shell"
 	"github.com/nodbar/nodbar/prefs/home"
 )
 
@@ -151,7 +152,7 @@ func printHooks(out io.Writer, listed []listedHook) error {
 			event += "(" + row.Matcher + ")"
 		}
 		if row.Target != "" {
-			handler = strings.TrimSpace(fmt.Sprintf("%s: %s %s", row.Handler, row.Target, agents.ShellJoin(row.Args)))
+			handler = strings.TrimSpace(fmt.Sprintf("%s: %s %s", row.Handler, row.Target, shell.Quote(row.Args...)))
 		}
 		cells := []string{row.ID, row.Scope, row.State, fmt.Sprint(row.Order()), cmp.Or(row.Agent, "-"), event, handler}
 		for i, cell := range cells {

@@ -125,7 +125,7 @@ type wrapRow struct {
 }
 
 func newWrapRow(title string, argv []string) wrapRow {
-	command := shell.Mask(agents.ShellJoin(argv))
+	command := shell.Mask(shell.Quote(argv...))
 	row := wrapRow{line: wire.Status{Agent: "command", Title: command}}
 	if title != "" {
 		row.line.Title, row.line.ToolDetail = title, command

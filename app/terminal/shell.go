@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/nodbar/nodbar/agents/shell"
 )
 
 // The scripts are constants, and every value is an argument. The shell is interactive as well as a
@@ -53,14 +55,6 @@ func loginShell() string {
 	return "/bin/sh"
 }
 
-func quote(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(quoted, " ")
-}
-
 // A starter has a terminal run a command. It may return a channel that tells of a later failure.
 type starter func(command []string) (failed <-chan error, err error)
 
@@ -81,13 +75,13 @@ func (l Launch) handOver(ctx context.Context, start starter) error {
 	defer os.Remove(file.Name())
 	script := "/bin/rm -f \"$0\"\n"
 	if l.Title != "" {
-		script += `printf '\033]2;%s\007' ` + quote(l.Title) + "\n"
+		script += `printf '\033]2;%s\007' ` + shell.Quote(l.Title) + "\n"
 	}
 	line := l.Argv
 	if !l.bare {
 		line = l.throughShell()
 	}
-	_, err = file.WriteString(script + "exec " + quote(line...) + "\n")
+	_, err = file.WriteString(script + "exec " + shell.Quote(line...) + "\n")
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/nodbar/nodbar/agents/shell"
 	"github.com/nodbar/nodbar/app/desktop"
 )
 
@@ -138,7 +139,7 @@ func (t tmuxServer) show(ctx context.Context, s spot, pane tmuxPane, like Launch
 		}
 		args := append(slices.Clone(t.args), "attach-session", "-t", pane.sessions[0])
 		if !hasDesktop() {
-			return fmt.Errorf("no client is attached; run: tmux %s", quote(args[1:]...))
+			return fmt.Errorf("no client is attached; run: tmux %s", shell.Quote(args[1:]...))
 		}
 		like.bare = true
 		if err := attach(ctx, like, t.program, args...); err != nil {

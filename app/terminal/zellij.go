@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodbar/nodbar/agents/shell"
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/listener/proc"
 )
@@ -204,7 +205,7 @@ func (z zellijSession) attached(ctx context.Context, like Launch) error {
 		return nil
 	}
 	if !hasDesktop() {
-		return fmt.Errorf("no client is attached; run: zellij attach --create %s", quote(z.name))
+		return fmt.Errorf("no client is attached; run: zellij attach --create %s", shell.Quote(z.name))
 	}
 	if err := attach(ctx, like, z.program, "attach", "--create", "--", z.name); err != nil {
 		return err

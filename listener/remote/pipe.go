@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/shell"
 )
 
 // binDir is where nodbar is on a host, in the words of its shell.
@@ -51,7 +52,7 @@ func (h Host) shell(mayAsk bool) []string {
 // String is the way to the host, for people.
 func (h Host) String() string {
 	if h.SSH == "" {
-		return agents.ShellJoin(h.Pipe)
+		return shell.Quote(h.Pipe...)
 	}
 	return "ssh " + h.SSH
 }

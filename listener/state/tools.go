@@ -96,7 +96,7 @@ func testsIn(command string) (decides, runs bool) {
 	}
 	parts, _ := shell.Flatten(command)
 	return false, len(parts) > 1 && slices.ContainsFunc(parts, func(part shell.Command) bool {
-		return len(part.Words) > 0 && shell.RunsTests(agents.ShellJoin(append([]string{part.Words[0].Text}, part.Args()...)))
+		return len(part.Words) > 0 && shell.RunsTests(shell.Quote(append([]string{part.Words[0].Text}, part.Args()...)...))
 	})
 }
 
