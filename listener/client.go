@@ -96,12 +96,7 @@ func (c *client) reply(reply wire.Reply) bool {
 }
 
 func (c *client) refuse(id json.RawMessage, err error) {
-	reply := wire.Reply{ID: id, Error: err.Error()}
-	var advice interface{ Hint() string }
-	if errors.As(err, &advice) {
-		reply.Hint = advice.Hint()
-	}
-	c.reply(reply)
+	c.reply(wire.Reply{ID: id, Error: err.Error(), Hint: wire.HintOf(err)})
 }
 
 // present tells a client that has gone from one that has only closed its

@@ -19,6 +19,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/listener/wire"
 )
 
 // version is set by the linker in a release.
@@ -106,9 +107,8 @@ func Main(args []string) int {
 		return int(status)
 	}
 	fmt.Fprintln(c.err, "nodbar:", agents.Visible(err.Error()))
-	var advice interface{ Hint() string }
-	if errors.As(err, &advice) && advice.Hint() != "" {
-		fmt.Fprintln(c.err, "hint:", agents.Visible(advice.Hint()))
+	if hint := wire.HintOf(err); hint != "" {
+		fmt.Fprintln(c.err, "hint:", agents.Visible(hint))
 	}
 	if failure, ok := errors.AsType[failedWith](err); ok {
 		return failure.status

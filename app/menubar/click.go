@@ -77,7 +77,7 @@ func (u *ui) command(ctx context.Context, command wire.Command) {
 	_, err := u.listener.Do(ctx, command)
 	if err != nil && command.Verb == wire.Send {
 		// The notification has gone, and with it the only copy of the text.
-		u.say(failure, phrase.Sentence(err.Error()), phrase.Sentence(hint(err)), "You wrote: "+command.Text)
+		u.say(failure, phrase.Sentence(err.Error()), phrase.Sentence(wire.HintOf(err)), "You wrote: "+command.Text)
 		return
 	}
 	u.complain(failure, err)
@@ -97,7 +97,7 @@ func (u *ui) change(failure string, do func() error) {
 
 func (u *ui) complain(title string, err error) {
 	if err != nil && !errors.Is(err, context.Canceled) {
-		u.say(title, phrase.Sentence(err.Error()), phrase.Sentence(hint(err)))
+		u.say(title, phrase.Sentence(err.Error()), phrase.Sentence(wire.HintOf(err)))
 	}
 }
 

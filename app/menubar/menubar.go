@@ -131,7 +131,7 @@ func (a *app) refreshHooks(ctx context.Context) {
 func (a *app) report(source string, err error) {
 	var list []wire.Problem
 	if err != nil {
-		list = []wire.Problem{{Text: err.Error(), Remedy: hint(err)}}
+		list = []wire.Problem{{Text: err.Error(), Remedy: wire.HintOf(err)}}
 	}
 	a.setProblems(source, list)
 }
@@ -160,14 +160,6 @@ func (a *app) logf(format string, args ...any) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	fmt.Fprintf(a.log, format+"\n", args...)
-}
-
-func hint(err error) string {
-	var advice interface{ Hint() string }
-	if errors.As(err, &advice) {
-		return advice.Hint()
-	}
-	return ""
 }
 
 // screen is where the user's attention is. Headless, it is not known.

@@ -5,6 +5,7 @@ package wire
 
 import (
 	"encoding/json"
+	"errors"
 	"hash/fnv"
 	"strconv"
 	"time"
@@ -175,3 +176,13 @@ func (r *Refusal) Error() string { return r.Reason }
 
 // Hint says what to do next.
 func (r *Refusal) Hint() string { return r.Advice }
+
+// HintOf says what to do about an error, or is empty. An error of any package
+// carries a hint by having a method Hint() string.
+func HintOf(err error) string {
+	var advice interface{ Hint() string }
+	if errors.As(err, &advice) {
+		return advice.Hint()
+	}
+	return ""
+}
