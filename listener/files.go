@@ -27,11 +27,11 @@ type (
 		Session *state.Session `json:"session"`
 	}
 	recordsFile struct {
-		Version int           `json:"version"`
+		home.Versioned
 		Records []wire.Record `json:"records"`
 	}
 	memoryFile struct {
-		Version int `json:"version"`
+		home.Versioned
 		state.Memory
 	}
 )
@@ -60,22 +60,15 @@ func DropRecords(drop func(wire.Record) bool) error {
 }
 
 func saveRecords(records []wire.Record) error {
-	data, err := json.MarshalIndent(recordsFile{storedVersion, append([]wire.Record{}, records...)}, "", "  ")
-	if err != nil {
-		return err
-	}
-	return home.Write(recordsPath(), append(data, '\n'))
+	return home.WriteJSON(recordsPath(), storedVersion, &recordsFile{Records: append([]wire.Record{}, records...)})
 }
 
 func saveMemory(memory state.Memory) error {
-	data, err := json.MarshalIndent(memoryFile{storedVersion, memory}, "", "  ")
-	if err != nil {
-		return err
-	}
-	return home.Write(memoryPath(), append(data, '\n'))
+	return home.WriteJSON(memoryPath(), storedVersion, &memoryFile{Memory: memory})
 }
 
-// read gives the zero T for a file that is missing, and with any error.
+// read gives the zero T for a file that is missing, and with any error. Unlike
+// home.ReadJSON it passes over unknown fields: only nodbar writes these files, and a later one may add some.
 func read[T any](path string) (file T, err error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -15,7 +15,7 @@ import (
 
 // trustStore records which content the user has trusted in each project.
 type trustStore struct {
-	Version int `json:"version"`
+	home.Versioned
 	// Projects has SHA-256 digests, by the project's real path.
 	Projects map[string][]string `json:"projects"`
 }
@@ -24,7 +24,7 @@ func trustPath() string { return home.Path("hooks-trust.json") }
 
 func decodeTrust(data []byte) (trustStore, error) {
 	if data == nil {
-		return trustStore{Version: formatVersion, Projects: map[string][]string{}}, nil
+		return trustStore{Projects: map[string][]string{}}, nil
 	}
 	var store trustStore
 	if err := json.Unmarshal(data, &store); err != nil {
@@ -95,7 +95,7 @@ func (f File) trust(contents ...[]byte) error {
 		for _, content := range contents {
 			store.Projects[project] = append(store.Projects[project], digest(content))
 		}
-		return marshal(store, "  ")
+		return home.EncodeJSON(formatVersion, &store)
 	})
 }
 

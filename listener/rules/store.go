@@ -18,8 +18,8 @@ import (
 const version = 1
 
 type file struct {
-	Version int `json:"version"`
-	Rules   Set `json:"rules"`
+	home.Versioned
+	Rules Set `json:"rules"`
 }
 
 func filePath() string { return home.Path("rules.json") }
@@ -41,12 +41,7 @@ func Save(set Set) error {
 		if _, err := decode(old); old != nil && err != nil {
 			return nil, fmt.Errorf("%w; the file was left as it is", err)
 		}
-		var out bytes.Buffer
-		encoder := json.NewEncoder(&out)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		err := encoder.Encode(file{version, append(Set{}, set...)})
-		return out.Bytes(), err
+		return home.EncodeJSON(version, &file{Rules: append(Set{}, set...)})
 	})
 }
 

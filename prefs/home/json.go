@@ -32,7 +32,7 @@ func ReadJSON(path string, version int, into versioned) error {
 
 // WriteJSON replaces a file, whatever it holds.
 func WriteJSON(path string, version int, value versioned) error {
-	data, err := encodeJSON(version, value)
+	data, err := EncodeJSON(version, value)
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func UpdateJSON(path string, version int, value versioned, change func() error) 
 		if err := change(); err != nil {
 			return nil, err
 		}
-		return encodeJSON(version, value)
+		return EncodeJSON(version, value)
 	})
 }
 
@@ -79,7 +79,8 @@ func decodeJSON(path string, data []byte, version int, into versioned) error {
 	return nil
 }
 
-func encodeJSON(version int, value versioned) ([]byte, error) {
+// EncodeJSON gives the content that WriteJSON would write.
+func EncodeJSON(version int, value versioned) ([]byte, error) {
 	*value.version() = version
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
