@@ -66,7 +66,6 @@ type copilotPayload struct {
 	AgentID    string          `json:"agentId"`
 	ParentID   string          `json:"parentAgentId"`
 	Cwd        string          `json:"cwd"`
-	Transcript string          `json:"transcriptPath"`
 	Prompt     string          `json:"prompt"`
 	ToolName   string          `json:"toolName"`
 	ToolArgs   json.RawMessage `json:"toolArgs"` // inside a string in older versions
@@ -102,8 +101,6 @@ func (copilotDialect) Decode(hook Hook, payload []byte) (Event, error) {
 		event.Summary = p.Message
 	case hook.Kind == Waiting:
 		event.Kind = Ignored
-	case hook.Kind == Stop:
-		event.Summary = copilotReply(p.Transcript)
 	}
 	return event, nil
 }
@@ -174,21 +171,8 @@ func copilotResult(tool *Tool, result gjson.Result) Result {
 	return Passed
 }
 
-// copilotReply is the newest turn's last reply, which no payload has. It may
-// reach the file only after the hook has run, so the trail reads it too.
-func copilotReply(transcript string) string {
-	for _, line := range newestLines(transcript) {
-		if gjson.GetBytes(line, "agentId").Exists() {
-			continue
-		}
-		if kind := gjson.GetBytes(line, "type").Str; kind == "user.message" || kind == "assistant.message" {
-			return copilotFinalText(line)
-		}
-	}
-	return ""
-}
-
 // copilotFinalText is the text of a line that is a reply with no tool call in it.
+// No payload has the reply, and when the stop hook runs the file may still end with the turn before.
 func copilotFinalText(line []byte) string {
 	if gjson.GetBytes(line, "type").Str != "assistant.message" || gjson.GetBytes(line, "data.toolRequests.#").Int() > 0 {
 		return ""
@@ -246,7 +230,8 @@ func copilotLine(line []byte) []Event {
 		return []Event{{Kind: Working, At: lineTime(line)}}
 	case gjson.GetBytes(line, "agentId").Exists(): // a subagent's end is not the turn's
 	case copilotFinalText(line) != "":
-		return []Event{{Kind: Note, Summary: copilotFinalText(line), At: lineTime(line)}}
+		// With its own time, which is before the stop hook's, it would count as stale.
+		return []Event{{Kind: Note, Summary: copilotFinalText(line)}}
 	case kind == "abort":
 		return []Event{{Kind: Stop, Outcome: Interrupted, At: lineTime(line)}}
 	case kind == "session.error":

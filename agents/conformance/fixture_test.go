@@ -38,6 +38,8 @@ type call struct {
 type step struct {
 	call
 	Stdout json.RawMessage
+	// Then is text that the agent adds to its own files after the call.
+	Then map[string]string
 	// Row holds fields of the session in `nodbar status --json` after the call.
 	Row json.RawMessage
 }

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,6 +29,12 @@ func TestTurn(t *testing.T) {
 		p := m.startAgent()
 		for _, s := range m.Turn {
 			p.run(s.call, s.Stdout)
+			for name, text := range s.Then {
+				file, err := os.OpenFile(filepath.Join(m.home, name), os.O_WRONLY|os.O_APPEND, 0)
+				must(t, err)
+				_, err = file.WriteString(text)
+				must(t, errors.Join(err, file.Close()))
+			}
 			if s.Row != nil {
 				m.waitRow(s.Row)
 			}
