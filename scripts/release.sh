@@ -69,7 +69,7 @@ cask "nodbar" do
   desc "Menu-bar status and approvals for AI coding agents"
   homepage "${url%%/releases/*}"
 
-  depends_on macos: ">= :monterey"
+  depends_on macos: :monterey
 
   app "nodbar.app"
   binary "#{appdir}/nodbar.app/Contents/MacOS/nodbar"

@@ -21,46 +21,48 @@ const bundleID = "app.nodbar"
 const minimumSystem = "12.0"
 
 type infoPlist struct {
-	CFBundleDevelopmentRegion     string
-	CFBundleDisplayName           string
-	CFBundleExecutable            string
-	CFBundleIconFile              string
-	CFBundleIdentifier            string
-	CFBundleInfoDictionaryVersion string
-	CFBundleName                  string
-	CFBundlePackageType           string
-	CFBundleShortVersionString    string
-	CFBundleVersion               string
-	LSApplicationCategoryType     string
-	LSMinimumSystemVersion        string
-	LSUIElement                   bool
-	NSAppleEventsUsageDescription string
-	NSHighResolutionCapable       bool
-	NSPrincipalClass              string
-	NSUserNotificationAlertStyle  string
+	CFBundleDevelopmentRegion      string
+	CFBundleDisplayName            string
+	CFBundleExecutable             string
+	CFBundleIconFile               string
+	CFBundleIdentifier             string
+	CFBundleInfoDictionaryVersion  string
+	CFBundleName                   string
+	CFBundlePackageType            string
+	CFBundleShortVersionString     string
+	CFBundleVersion                string
+	LSApplicationCategoryType      string
+	LSMinimumSystemVersion         string
+	LSUIElement                    bool
+	NSAppleEventsUsageDescription  string
+	NSHighResolutionCapable        bool
+	NSLocalNetworkUsageDescription string
+	NSPrincipalClass               string
+	NSUserNotificationAlertStyle   string
 }
 
 func info(version string) ([]byte, error) {
 	// Apple allows only numbers here. "nodbar --version" has the whole text.
 	number := cmp.Or(regexp.MustCompile(`^\d+\.\d+(\.\d+)?`).FindString(version), "0.0.0")
 	return plist.MarshalIndent(infoPlist{
-		CFBundleDevelopmentRegion:     "en",
-		CFBundleDisplayName:           "nodbar",
-		CFBundleExecutable:            "nodbar",
-		CFBundleIconFile:              "nodbar.icns",
-		CFBundleIdentifier:            bundleID,
-		CFBundleInfoDictionaryVersion: "6.0",
-		CFBundleName:                  "nodbar",
-		CFBundlePackageType:           "APPL",
-		CFBundleShortVersionString:    number,
-		CFBundleVersion:               number,
-		LSApplicationCategoryType:     "public.app-category.developer-tools",
-		LSMinimumSystemVersion:        minimumSystem,
-		LSUIElement:                   true,
-		NSAppleEventsUsageDescription: "nodbar asks your terminal to show the tab of the agent that you choose, to pass on your replies and to resume sessions.",
-		NSHighResolutionCapable:       true,
-		NSPrincipalClass:              "NSApplication",
-		NSUserNotificationAlertStyle:  "alert",
+		CFBundleDevelopmentRegion:      "en",
+		CFBundleDisplayName:            "nodbar",
+		CFBundleExecutable:             "nodbar",
+		CFBundleIconFile:               "nodbar.icns",
+		CFBundleIdentifier:             bundleID,
+		CFBundleInfoDictionaryVersion:  "6.0",
+		CFBundleName:                   "nodbar",
+		CFBundlePackageType:            "APPL",
+		CFBundleShortVersionString:     number,
+		CFBundleVersion:                number,
+		LSApplicationCategoryType:      "public.app-category.developer-tools",
+		LSMinimumSystemVersion:         minimumSystem,
+		LSUIElement:                    true,
+		NSAppleEventsUsageDescription:  "nodbar asks your terminal to show the tab of the agent that you choose, to pass on your replies and to resume sessions.",
+		NSHighResolutionCapable:        true,
+		NSLocalNetworkUsageDescription: "nodbar connects to the hosts that you add, to show their agents, and to a notification server of your own.",
+		NSPrincipalClass:               "NSApplication",
+		NSUserNotificationAlertStyle:   "alert",
 	}, plist.XMLFormat, "\t")
 }
 

@@ -142,6 +142,10 @@ func checkInfo(t *testing.T, data []byte) {
 	if usage, _ := keys["NSAppleEventsUsageDescription"].(string); !strings.Contains(usage, "terminal") {
 		t.Errorf("the usage text for Apple events is %q", usage)
 	}
+	// Without it, macOS may refuse ssh to a host on the local network, and never ask.
+	if usage, _ := keys["NSLocalNetworkUsageDescription"].(string); !strings.Contains(usage, "hosts") {
+		t.Errorf("the usage text for the local network is %q", usage)
+	}
 }
 
 func checkIcon(t *testing.T, data []byte) {
