@@ -1,6 +1,7 @@
 package mac
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -92,8 +93,13 @@ func attributes(style desktop.LineStyle) objc.ID {
 	cocoa.NSMutableParagraphStyle.SetTabStops(paragraph, cocoa.Array())
 	cocoa.NSMutableParagraphStyle.SetTabInterval(paragraph, indent)
 	noLigatures := cocoa.NSNumber.With(0)
+	// Against its header, this sometimes gives nil, at which an array throws.
+	font := cocoa.NSFont.Monospaced(12, 0)
+	if font == 0 {
+		font = cmp.Or(cocoa.NSFont.FixedPitch(12), cocoa.NSFont.System(12))
+	}
 	return cocoa.NSDictionary.With(
-		cocoa.Array(cocoa.NSFont.Monospaced(12, 0), ink, paper, paragraph, noLigatures),
+		cocoa.Array(font, ink, paper, paragraph, noLigatures),
 		cocoa.Array(cocoa.AppKit.FontAttribute(), cocoa.AppKit.ForegroundAttribute(), cocoa.AppKit.BackgroundAttribute(),
 			cocoa.AppKit.ParagraphAttribute(), cocoa.AppKit.LigatureAttribute()))
 }

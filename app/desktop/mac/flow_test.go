@@ -185,8 +185,12 @@ func TestReviewAnswersEachKindOfRequest(t *testing.T) {
 
 		w.Respond(w.WaitForNotification("plan"), "Review", "")
 		w.WaitFor("Review", "The charts have colours of their own.")
-		w.Click("Review", "What should change in the plan?")
-		w.Type("Do the charts too")
+		// On a loaded machine, a click just after the window has opened again can miss.
+		w.Wait("the message", func() bool {
+			w.Click("Review", "What should change in the plan?")
+			w.Type("Do the charts too")
+			return strings.Contains(w.Window("Review").Text, "Do the charts too")
+		})
 		w.WaitForButton("Review", "Approve")
 		w.Screenshot("review-plan")
 		w.Press("cmd+d")

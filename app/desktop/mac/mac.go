@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/app/desktop/mac/internal/cocoa"
@@ -29,19 +30,27 @@ type Desktop struct {
 	alerts   alerter
 	review   *window
 	dialog   *window
-	// returnTo is the process that was in front before one of the windows.
+	// returnTo is the last other process that was in front.
 	returnTo int
-	quit     sync.Once
+	// responded is when the user last clicked a notification.
+	responded time.Time
+	// unheard says that no terminal shows the app's errors.
+	unheard bool
+	quit    sync.Once
 }
 
 var _ desktop.Desktop = (*Desktop)(nil)
 
 // New loads AppKit. It fails outside a desktop session, as over SSH.
+// Where standard error is discarded, it sends it to app.log in nodbar's folder.
 func New() (*Desktop, error) {
+	d := &Desktop{unheard: discarded()}
+	if d.unheard {
+		_ = keepErrors() // There is nowhere to report it.
+	}
 	if err := cocoa.Load(objc.AppKit, cocoa.CoreGraphics, cocoa.Carbon, cocoa.UserNotifications); err != nil {
 		return nil, err
 	}
-	d := &Desktop{}
 	if !d.Screen().Known {
 		return nil, errors.New("this process is not in a macOS desktop session")
 	}
@@ -68,10 +77,8 @@ func (d *Desktop) Run(ready func(), on func(desktop.Action)) error {
 		cocoa.NSApplication.SetMainMenu(d.app, keysMenu())
 		d.status, d.shortcut = newStatusItem(d), newShortcut(d)
 		d.review, d.dialog = &window{desktop: d}, &window{desktop: d, isDialog: true}
-		// Opening the app again shows the menu, as it has no other face.
-		cocoa.NSApplication.SetDelegate(d.app, newDelegate((&cocoa.AppDelegate{
-			Reopen: func(_, _ objc.ID, _ bool) bool { d.main.post(d.status.pop); return false },
-		}).Table()))
+		d.handleAppleEvents()
+		d.noteFront()
 		// Before launch ends, or a click that launched the app is lost.
 		d.alerts.start()
 		// App Nap would delay the heartbeats that keep a hook held.
@@ -94,15 +101,14 @@ func (d *Desktop) Run(ready func(), on func(desktop.Action)) error {
 }
 
 // Quit makes Run return.
-func (d *Desktop) Quit() {
-	d.quit.Do(func() {
-		d.main.post(func() {
-			d.status.dismiss()
-			cocoa.NSApplication.Stop(d.app, 0)
-			// The loop looks at its stop flag only after an event.
-			cocoa.NSApplication.PostEvent(d.app, cocoa.NSEvent.Other(cocoa.NSEventTypeApplicationDefined, cocoa.Point{}, 0, 0, 0, 0, 0, 0, 0), true)
-		})
-	})
+func (d *Desktop) Quit() { d.quit.Do(func() { d.main.post(d.stopLoop) }) }
+
+func (d *Desktop) stopLoop() {
+	d.status.dismiss()
+	cocoa.NSApplication.Stop(d.app, 0)
+	// The loop looks at its stop flag only after an event, and a menu that is still closing may take that event.
+	cocoa.NSApplication.PostEvent(d.app, cocoa.NSEvent.Other(cocoa.NSEventTypeApplicationDefined, cocoa.Point{}, 0, 0, 0, 0, 0, 0, 0), true)
+	d.main.after(100*time.Millisecond, d.stopLoop)
 }
 
 // SetMenu shows a menu. An open one keeps its rows where they are.

@@ -3,6 +3,7 @@ package mac
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/nodbar/nodbar/app/desktop/mac/internal/sdk"
@@ -49,6 +50,14 @@ func TestOnlyALinkIntoABundleIsFollowed(t *testing.T) {
 	for started, want := range map[string]string{"command": filepath.Join(root, program), program: "", "other": "", "broken": ""} {
 		if got := linkedProgram(filepath.Join(root, started)); got != want {
 			t.Errorf("started as %s: got %q, want %q", started, got, want)
+		}
+	}
+}
+
+func TestOnlyFindersSerialNumberIsDropped(t *testing.T) {
+	for line, want := range map[string]int{"nodbar -psn_0_4711": 1, "nodbar status": 2, "nodbar send -psn_0_4711": 3} {
+		if got := withoutSerialNumber(strings.Fields(line)); len(got) != want {
+			t.Errorf("%s became %q", line, got)
 		}
 	}
 }

@@ -151,6 +151,10 @@ func (r *row) show(item desktop.Item) {
 	cocoa.NSMenuItem.SetToolTip(r.native, tooltip)
 	cocoa.NSMenuItem.SetSpoken(r.native, cmp.Or(item.Spoken, item.Title))
 	cocoa.NSMenuItem.SetImage(r.native, symbolImage(item.Icon))
+	if item.Icon != desktop.NoIcon {
+		// The symbol is the session's state, and macOS 27 may hide one unless told.
+		cocoa.NSMenuItem.SetImageVisibility(r.native, cocoa.ImageVisible)
+	}
 	cocoa.NSMenuItem.SetState(r.native, state(item.Toggle && item.Checked))
 	cocoa.NSMenuItem.SetEnabled(r.native, item.Action.Verb != "" || len(item.Items) > 0)
 }
@@ -172,6 +176,7 @@ func (m *menu) opened() {
 func (m *menu) closed() {
 	m.open = false
 	m.desktop.shortcut.restore()
+	m.desktop.stepBack()
 	m.desktop.raise(desktop.Action{Verb: desktop.MenuClosed})
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/app/desktop/mac/internal/cocoa"
@@ -36,10 +37,15 @@ type notifications struct {
 
 	gotSettings objc.Block[func(objc.ID)]
 	added       objc.Block[func(objc.ID)]
+	registered  objc.Block[func(objc.ID)]
 
 	// answerable gives the category of each shown alert that has buttons.
 	answerable map[string]string
 	categories map[string][]desktop.Button
+	// Registering is asynchronous, and an alert that overtakes its category has no
+	// buttons. So requests are held, in order, until the system has read it back.
+	registering int
+	held        []objc.ID
 	// Adding is asynchronous, and a withdrawal can overtake it. So those
 	// made while any alert is on its way are repeated when it has arrived.
 	adding    int
@@ -71,7 +77,7 @@ func (n *notifications) start() {
 		},
 		DidRespond: func(_, _, response objc.ID, done objc.Block[func()]) {
 			action := n.meaning(response)
-			main.post(func() { n.desktop.raise(action) })
+			main.post(func() { n.desktop.responded = time.Now(); n.desktop.raise(action) })
 			done.Func()()
 		},
 	}).Table()))
@@ -83,6 +89,7 @@ func (n *notifications) start() {
 		refusal := cocoa.NSError.Description(failure)
 		main.post(func() { n.arrived(refusal) })
 	})
+	n.registered = objc.NewBlock(func(objc.ID) { main.post(func() { n.registering--; n.addHeld() }) })
 	// What an earlier run left may offer Allow for a request that is over.
 	cocoa.UNUserNotificationCenter.RemoveAllDelivered(n.center)
 	cocoa.UNUserNotificationCenter.Authorize(n.center, cocoa.UNAuthorizationOptionsAlert|cocoa.UNAuthorizationOptionsSound,
@@ -141,9 +148,21 @@ func (n *notifications) post(alert desktop.Alert) error {
 		}
 		delete(n.withdrawn, alert.ID)
 		n.adding++
-		cocoa.UNUserNotificationCenter.Add(n.center, cocoa.UNNotificationRequest.With(alert.ID, content, 0), n.added)
+		n.held = append(n.held, objc.Retain(cocoa.UNNotificationRequest.With(alert.ID, content, 0)))
+		n.addHeld()
 	})
 	return nil
+}
+
+func (n *notifications) addHeld() {
+	if n.registering > 0 {
+		return
+	}
+	for _, request := range n.held {
+		cocoa.UNUserNotificationCenter.Add(n.center, request, n.added)
+		objc.Release(request)
+	}
+	n.held = nil
 }
 
 func (n *notifications) arrived(refusal string) {
@@ -197,6 +216,8 @@ func (n *notifications) category(buttons []desktop.Button) string {
 		all = append(all, cocoa.UNNotificationCategory.With(name, cocoa.Array(actions...), cocoa.Array(), 0))
 	}
 	cocoa.UNUserNotificationCenter.SetCategories(n.center, cocoa.NSSet.With(cocoa.Array(all...)))
+	n.registering++
+	cocoa.UNUserNotificationCenter.Categories(n.center, n.registered)
 	return name
 }
 
@@ -209,7 +230,8 @@ func notificationAction(id string, button desktop.Button) objc.ID {
 	case desktop.Refuse:
 		return cocoa.UNNotificationAction.With(id, button.Label, cocoa.UNNotificationActionOptionsDestructive)
 	}
-	return cocoa.UNNotificationAction.With(id, button.Label, 0)
+	// The others open a window. Since macOS 14 an app can't count on coming to the front by itself.
+	return cocoa.UNNotificationAction.With(id, button.Label, cocoa.UNNotificationActionOptionsForeground)
 }
 
 // meaning returns the action that a response stands for, or the zero Action.

@@ -27,7 +27,7 @@ func TestNotificationButtons(t *testing.T) {
 		equal(t, first, gnustep.Notification{ID: "1", Thread: "api", Title: "Claude Code", Subtitle: "api", Body: "git push", Sound: true, Actions: []gnustep.Action{
 			{Title: "Allow", NeedsUnlock: true}, {Title: "Deny", Destructive: true}, {Title: "Reply", NeedsUnlock: true, Field: true},
 		}})
-		equal(t, question, gnustep.Notification{ID: "3", Title: "Which?", Actions: []gnustep.Action{{Title: "Postgres"}}})
+		equal(t, question, gnustep.Notification{ID: "3", Title: "Which?", Actions: []gnustep.Action{{Title: "Postgres", Foreground: true}}})
 
 		a.Respond(second, "Allow", "")
 		a.wantClick(do("allow", "2"))

@@ -4,6 +4,7 @@ package mac_test
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -26,7 +27,9 @@ const armingTime = time.Second
 
 func TestEachButtonOfReviewIsOneKeystroke(t *testing.T) {
 	run(t, gnustep.System{}, func(a *app) {
+		// A click on a notification has put nodbar in front already.
 		a.SwitchTo(gnustep.App{PID: 77})
+		a.SwitchTo(gnustep.App{PID: os.Getpid()})
 		must(t, a.Review(review("1", desktop.Line{Text: "git push"})))
 		a.WaitFor("Review", "git push")
 		a.WaitForButton("Review", "Allow")
@@ -137,5 +140,13 @@ func TestADialogReturnsItsText(t *testing.T) {
 		equal(t, a.Window("nodbar").Buttons, map[string]bool{"OK": true})
 		a.Press("Return")
 		a.Wait("the notice to close", func() bool { return !a.Window("nodbar").Open })
+	})
+}
+
+func TestReviewOpensWithoutTheSystemsMonospacedFont(t *testing.T) {
+	run(t, gnustep.System{}, func(a *app) {
+		a.Change(func(s *gnustep.State) { s.NoMonospacedFont = true })
+		must(t, a.Review(review("1", desktop.Line{Text: "git push"})))
+		a.WaitFor("Review", "git push")
 	})
 }

@@ -44,6 +44,7 @@ func (d *Desktop) watchScreen() (stop func()) {
 		d.main.post(func() {
 			// There is no event for notification settings, but leaving System Settings is one of these.
 			d.alerts.refresh()
+			d.noteFront()
 			d.raise(desktop.Action{Verb: desktop.ScreenChanged})
 		})
 	}))

@@ -2,7 +2,6 @@ package mac
 
 import (
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 	"time"
@@ -165,7 +164,7 @@ func (w *window) update() {
 		}
 	}
 	cocoa.NSControl.SetText(w.sheet.hint, hint)
-	cocoa.NSView.SetHidden(w.sheet.readOn, document.read)
+	cocoa.NSView.SetHidden(w.sheet.readOn, document.read || !w.sheet.scrolls)
 }
 
 func (w *window) mayApprove() bool {
@@ -231,20 +230,5 @@ func (w *window) close() {
 
 func (w *window) closed() {
 	w.sheet, w.page = nil, page{}
-	// Not at once: the next request may be about to open.
-	w.desktop.main.after(150*time.Millisecond, w.desktop.stepBack)
-}
-
-func (d *Desktop) comeForward() {
-	if front := d.Screen().FrontPID; front != os.Getpid() {
-		d.returnTo = front
-	}
-	cocoa.NSApplication.Activate(d.app, true)
-}
-
-// stepBack returns the keyboard to the app that had it. An app with no Dock icon would keep it, with no window to type in.
-func (d *Desktop) stepBack() {
-	if d.review.sheet == nil && d.dialog.sheet == nil && d.returnTo != 0 && cocoa.NSApplication.IsActive(d.app) {
-		cocoa.NSRunningApplication.Activate(cocoa.NSRunningApplication.WithPID(int32(d.returnTo)), 0)
-	}
+	w.desktop.stepBack()
 }

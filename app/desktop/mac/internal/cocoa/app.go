@@ -13,6 +13,7 @@ func appTables() []objc.Table {
 		{Framework: objc.AppKit, Class: "NSRunningApplication", Calls: &NSRunningApplication, AnyThread: true},
 		appKit("NSApplication", &NSApplication),
 		appKit("NSEvent", &NSEvent),
+		appKit("NSAlert", &NSAlert),
 		appKit("NSStatusBar", &NSStatusBar),
 		appKit("NSStatusItem", &NSStatusItem),
 		appKit("NSMenu", &NSMenu),
@@ -63,7 +64,6 @@ var NSApplication struct {
 	PostEvent    func(self, event ID, first bool)  `objc:"-postEvent:atStart:"`
 	CurrentEvent func(self ID) ID                  `objc:"-currentEvent"`
 	Activate     func(self ID, overOtherApps bool) `objc:"-activateIgnoringOtherApps:"`
-	IsActive     func(self ID) bool                `objc:"-isActive"`
 }
 
 var NSEvent struct {
@@ -72,6 +72,13 @@ var NSEvent struct {
 	Type      func(self ID) uint `objc:"-type"`
 	Modifiers func(self ID) uint `objc:"-modifierFlags"`
 	IsRepeat  func(self ID) bool `objc:"-isARepeat"` // throws unless the event is a key's
+}
+
+var NSAlert struct {
+	New      func() ID                  `objc:"new init"`
+	SetTitle func(self ID, text string) `objc:"-setMessageText:"`
+	SetText  func(self ID, text string) `objc:"-setInformativeText:"`
+	Run      func(self ID) int          `objc:"-runModal"`
 }
 
 var NSStatusBar struct {
@@ -96,21 +103,22 @@ var NSMenu struct {
 }
 
 var NSMenuItem struct {
-	New          func(title string, action objc.Selector, key string) ID `objc:"new initWithTitle:action:keyEquivalent:"`
-	Separator    func() ID                                               `objc:"+separatorItem"`
-	SetTitle     func(self ID, title string)                             `objc:"-setTitle:"`
-	SetSubtitle  func(self ID, text string)                              `objc:"-setSubtitle:" since:"14.4"`
-	SetToolTip   func(self, text ID)                                     `objc:"-setToolTip:"`
-	SetSpoken    func(self ID, label string)                             `objc:"-setAccessibilityLabel:"`
-	SetImage     func(self, image ID)                                    `objc:"-setImage:"`
-	SetState     func(self ID, state int)                                `objc:"-setState:"`
-	SetEnabled   func(self ID, on bool)                                  `objc:"-setEnabled:"`
-	SetIndent    func(self ID, level int)                                `objc:"-setIndentationLevel:"`
-	SetModifiers func(self ID, mask uint)                                `objc:"-setKeyEquivalentModifierMask:"`
-	SetSubmenu   func(self, menu ID)                                     `objc:"-setSubmenu:"`
-	SetTarget    func(self, target ID)                                   `objc:"-setTarget:"`
-	SetTag       func(self ID, tag int)                                  `objc:"-setTag:"`
-	Tag          func(self ID) int                                       `objc:"-tag"`
+	New                func(title string, action objc.Selector, key string) ID `objc:"new initWithTitle:action:keyEquivalent:"`
+	Separator          func() ID                                               `objc:"+separatorItem"`
+	SetTitle           func(self ID, title string)                             `objc:"-setTitle:"`
+	SetSubtitle        func(self ID, text string)                              `objc:"-setSubtitle:" since:"14.4"`
+	SetToolTip         func(self, text ID)                                     `objc:"-setToolTip:"`
+	SetSpoken          func(self ID, label string)                             `objc:"-setAccessibilityLabel:"`
+	SetImage           func(self, image ID)                                    `objc:"-setImage:"`
+	SetImageVisibility func(self ID, visibility int)                           `objc:"-setPreferredImageVisibility:" since:"27.0"`
+	SetState           func(self ID, state int)                                `objc:"-setState:"`
+	SetEnabled         func(self ID, on bool)                                  `objc:"-setEnabled:"`
+	SetIndent          func(self ID, level int)                                `objc:"-setIndentationLevel:"`
+	SetModifiers       func(self ID, mask uint)                                `objc:"-setKeyEquivalentModifierMask:"`
+	SetSubmenu         func(self, menu ID)                                     `objc:"-setSubmenu:"`
+	SetTarget          func(self, target ID)                                   `objc:"-setTarget:"`
+	SetTag             func(self ID, tag int)                                  `objc:"-setTag:"`
+	Tag                func(self ID) int                                       `objc:"-tag"`
 }
 
 var NSImage struct {
@@ -130,7 +138,8 @@ var NSBitmapImageRep struct {
 
 // AppDelegate is what nodbar implements of NSApplicationDelegate.
 type AppDelegate struct {
-	Reopen func(self, app ID, hasWindows bool) bool `objc:"-applicationShouldHandleReopen:hasVisibleWindows:"`
+	WillLaunch func(self, notification ID)              `objc:"-applicationWillFinishLaunching:"`
+	Reopen     func(self, app ID, hasWindows bool) bool `objc:"-applicationShouldHandleReopen:hasVisibleWindows:"`
 }
 
 // Table describes the delegate, for objc.Define.

@@ -37,6 +37,7 @@ const (
 	UNShowPreviewsSettingNever                        = 2
 	UNNotificationActionOptionsAuthenticationRequired = 1 << 0
 	UNNotificationActionOptionsDestructive            = 1 << 1
+	UNNotificationActionOptionsForeground             = 1 << 2
 	UNNotificationPresentationOptionsSound            = 1 << 1
 	UNNotificationPresentationOptionsList             = 1 << 3
 	UNNotificationPresentationOptionsBanner           = 1 << 4
@@ -45,6 +46,9 @@ const (
 	SMAppServiceStatusRequiresApproval = 2
 
 	CGEventSourceStateIDCombinedSessionState = 0
+
+	KCoreEventClass    = 'a'<<24 | 'e'<<16 | 'v'<<8 | 't'
+	KAEQuitApplication = 'q'<<24 | 'u'<<16 | 'i'<<8 | 't'
 
 	KEventClassKeyboard  = 'k'<<24 | 'e'<<16 | 'y'<<8 | 'b'
 	KEventHotKeyPressed  = 5

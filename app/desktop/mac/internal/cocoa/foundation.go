@@ -18,6 +18,7 @@ func foundationTables() []objc.Table {
 		class("NSError", &NSError),
 		class("NSBundle", &NSBundle),
 		class("NSProcessInfo", &NSProcessInfo),
+		class("NSAppleEventManager", &NSAppleEventManager),
 		class("NSAttributedString", &NSAttributedString),
 		class("NSMutableAttributedString", &NSMutableAttributedString),
 		class("NSNotificationCenter", &NSNotificationCenter),
@@ -75,6 +76,11 @@ var NSBundle struct {
 var NSProcessInfo struct {
 	Shared        func() ID                                     `objc:"+processInfo"`
 	BeginActivity func(self ID, options uint, reason string) ID `objc:"-beginActivityWithOptions:reason:"`
+}
+
+var NSAppleEventManager struct {
+	Shared func() ID                                                      `objc:"+sharedAppleEventManager"`
+	Handle func(self, handler ID, sel objc.Selector, class, event uint32) `objc:"-setEventHandler:andSelector:forEventClass:andEventID:"`
 }
 
 var NSAttributedString struct {

@@ -3,6 +3,9 @@ package cocoa
 // AnyInputEvent is kCGAnyInputEventType. It is a macro, so the SDK's metadata does not have it.
 const AnyInputEvent = 0xFFFFFFFF
 
+// ImageVisible is NSMenuItemImageVisibilityVisible, which is newer than the SDK's metadata.
+const ImageVisible = 1
+
 // KeyCodes gives the virtual key code of each key that a shortcut may use.
 // A code is a place on the keyboard, named here as on a US layout.
 func KeyCodes() map[string]uint32 {

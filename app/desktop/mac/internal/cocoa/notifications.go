@@ -35,6 +35,7 @@ var UNUserNotificationCenter struct {
 	Authorize          func(self ID, options uint, done objc.Block[func(granted bool, failure ID)]) `objc:"-requestAuthorizationWithOptions:completionHandler:"`
 	Settings           func(self ID, done objc.Block[func(settings ID)])                            `objc:"-getNotificationSettingsWithCompletionHandler:"`
 	SetCategories      func(self, categories ID)                                                    `objc:"-setNotificationCategories:"`
+	Categories         func(self ID, done objc.Block[func(categories ID)])                          `objc:"-getNotificationCategoriesWithCompletionHandler:"`
 	Add                func(self, request ID, done objc.Block[func(failure ID)])                    `objc:"-addNotificationRequest:withCompletionHandler:"`
 	RemovePending      func(self, identifiers ID)                                                   `objc:"-removePendingNotificationRequestsWithIdentifiers:"`
 	RemoveDelivered    func(self, identifiers ID)                                                   `objc:"-removeDeliveredNotificationsWithIdentifiers:"`

@@ -50,6 +50,9 @@ func TestEveryCallIsAsInTheSDK(t *testing.T) {
 	for _, table := range slices.Concat(objc.CoreTables(), Tables()) {
 		declarations := sdk.Declarations(t, string(table.Framework))
 		for _, e := range table.Entries() {
+			if e.Since == "27.0" { // newer than the metadata; "nodbar doctor" compares its types
+				continue
+			}
 			count++
 			if err := compare(apple, e); err != nil {
 				t.Error(err)

@@ -153,6 +153,7 @@ var NSFont struct {
 	System     func(size float64) ID         `objc:"+systemFontOfSize:"`
 	Bold       func(size float64) ID         `objc:"+boldSystemFontOfSize:"`
 	Monospaced func(size, weight float64) ID `objc:"+monospacedSystemFontOfSize:weight:"`
+	FixedPitch func(size float64) ID         `objc:"+userFixedPitchFontOfSize:"`
 }
 
 var NSColor struct {

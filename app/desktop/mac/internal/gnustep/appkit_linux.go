@@ -32,10 +32,10 @@ var send struct {
 	ToScreen     func(self id, point cocoa.Point) cocoa.Point                       `objc:"-convertBaseToScreen:"`
 	NextEvent    func(self id, mask uint, until, mode id, dequeue bool) id          `objc:"-nextEventMatchingMask:untilDate:inMode:dequeue:"`
 	SecondsAhead func(class id, seconds float64) id                                 `objc:"of dateWithTimeIntervalSinceNow:"`
-	FixedFont    func(class id, size float64) id                                    `objc:"of userFixedPitchFontOfSize:"`
 	Number       func(class id, value bool) id                                      `objc:"of numberWithBool:"`
 	Error        func(class id, domain string, code int, info id) id                `objc:"of errorWithDomain:code:userInfo:"`
 
+	Event       func(self id, sel objc.Selector, event, reply id) id             `objc:"-performSelector:withObject:withObject:"`
 	Reopen      func(self, app id, hasWindows bool) bool                         `objc:"-applicationShouldHandleReopen:hasVisibleWindows:"`
 	WillPresent func(self, center, notification id, done objc.Block[func(uint)]) `objc:"-userNotificationCenter:willPresentNotification:withCompletionHandler:"`
 	DidRespond  func(self, center, response id, done objc.Block[func()])         `objc:"-userNotificationCenter:didReceiveNotificationResponse:withCompletionHandler:"`
@@ -105,8 +105,9 @@ func (m *Mac) installAppKit(system System) {
 	}
 	if !system.Old {
 		objc.Extend(objc.Class("NSMenuItem"), &struct {
-			SetSubtitle func(self id, text string) `objc:"-setSubtitle:"`
-		}{m.notes.setter("subtitle")})
+			SetSubtitle func(self id, text string)    `objc:"-setSubtitle:"`
+			ShowImage   func(self id, visibility int) `objc:"-setPreferredImageVisibility:"`
+		}{m.notes.setter("subtitle"), func(self id, visibility int) { m.notes.set(self, "image", map[int]string{1: "visible"}[visibility]) }})
 	}
 	objc.Extend(objc.Class("NSApplication"), &struct {
 		SetPolicy func(self id, policy int) bool `objc:"-setActivationPolicy:"`
@@ -140,7 +141,18 @@ func (m *Mac) installAppKit(system System) {
 	}})
 	objc.Extend(objc.Class("NSFont"), &struct {
 		Monospaced func(size, weight float64) id `objc:"+monospacedSystemFontOfSize:weight:"`
-	}{func(size, _ float64) id { return send.FixedFont(objc.Class("NSFont"), size) }})
+	}{func(size, _ float64) id {
+		if m.State().NoMonospacedFont {
+			return 0
+		}
+		return cocoa.NSFont.FixedPitch(size)
+	}})
+	objc.Extend(objc.Class("NSAlert"), &struct {
+		Run func(self id) int `objc:"-runModal"`
+	}{func(self id) int {
+		m.Change(func(s *State) { s.Alerts = append(s.Alerts, text(self, "informativeText")) })
+		return 0
+	}})
 	// GNUstep's own would start a pasteboard server that outlives the test.
 	objc.Extend(objc.Class("NSPasteboard"), &struct {
 		Named func(name id) id `objc:"+pasteboardWithName:"`

@@ -74,6 +74,8 @@ func (b *statusBar) track() {
 			}
 		})
 	}
+	// The menu takes events until it has faded.
+	send.NextEvent(app, ^uint(0), send.SecondsAhead(objc.Class("NSDate"), 0.02), cocoa.AppKit.EventTrackingRunLoopMode(), true)
 	send.Get(b.menu, "closeTransient")
 	b.open.Store(false)
 	send.Tell(delegate, "menuDidClose:", b.menu)
@@ -122,9 +124,13 @@ func (m *Mac) rows(menu id) (rows []Row) {
 			rows = append(rows, Row{Title: "-"})
 			continue
 		}
+		var symbol string
+		if m.notes.get(item, "image") == "visible" { // as on macOS 27
+			symbol = m.notes.get(send.Get(item, "image"), "symbol")
+		}
 		rows = append(rows, Row{
 			Title: text(item, "title"), Subtitle: m.notes.get(item, "subtitle"), Tooltip: text(item, "toolTip"),
-			Spoken: m.notes.get(item, "spoken"), Symbol: m.notes.get(send.Get(item, "image"), "symbol"),
+			Spoken: m.notes.get(item, "spoken"), Symbol: symbol,
 			Enabled: send.Enabled(item), Checked: int32(send.State(item)) == 1, Rows: m.rows(send.Get(item, "submenu")),
 		})
 	}
@@ -182,11 +188,5 @@ func findRow(menu id, title string) (found id) {
 	return found
 }
 
-// Reopen opens the app again from Finder, and waits for the menu.
-func (m *Mac) Reopen() {
-	m.onMain(func() {
-		app := cocoa.NSApplication.Shared()
-		send.Reopen(send.Get(app, "delegate"), app, false)
-	})
-	m.waitForMenu()
-}
+// MenuIsOpen reports whether the menu shows.
+func (m *Mac) MenuIsOpen() bool { return m.bar.open.Load() }

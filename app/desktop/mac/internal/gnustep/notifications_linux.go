@@ -22,8 +22,8 @@ type Notification struct {
 
 // Action is a button of a notification.
 type Action struct {
-	Title                           string
-	NeedsUnlock, Destructive, Field bool
+	Title                                       string
+	NeedsUnlock, Destructive, Foreground, Field bool
 
 	id string
 }
@@ -46,9 +46,10 @@ type center struct {
 	settings   Settings
 	actions    map[id]Action
 	categories map[id]category
-	registered []category
-	shown      []Notification
-	adding     int
+	// Categories are set asynchronously. Here they stay on their way until they are read back.
+	registered, arriving []category
+	shown                []Notification
+	adding               int
 }
 
 type category struct {
@@ -126,6 +127,7 @@ func (m *Mac) installNotifications() {
 		Authorize       func(self id, options uint, done objc.Block[func(bool, id)]) `objc:"-requestAuthorizationWithOptions:completionHandler:"`
 		Settings        func(self id, done objc.Block[func(id)])                     `objc:"-getNotificationSettingsWithCompletionHandler:"`
 		SetCategories   func(self, categories id)                                    `objc:"-setNotificationCategories:"`
+		Categories      func(self id, done objc.Block[func(id)])                     `objc:"-getNotificationCategoriesWithCompletionHandler:"`
 		Add             func(self, request id, done objc.Block[func(id)])            `objc:"-addNotificationRequest:withCompletionHandler:"`
 		RemovePending   func(self, identifiers id)                                   `objc:"-removePendingNotificationRequestsWithIdentifiers:"`
 		RemoveDelivered func(self, identifiers id)                                   `objc:"-removeDeliveredNotificationsWithIdentifiers:"`
@@ -151,10 +153,18 @@ func (m *Mac) installNotifications() {
 		},
 		SetCategories: func(_, set id) {
 			c.locked(func() {
-				c.registered = nil
+				c.arriving = nil
 				for _, native := range elements(send.Get(set, "allObjects")) {
-					c.registered = append(c.registered, c.categories[native])
+					c.arriving = append(c.arriving, c.categories[native])
 				}
+			})
+		},
+		Categories: func(_ id, done objc.Block[func(id)]) {
+			c.locked(func() { c.adding++ })
+			go objc.Pool(func() {
+				c.locked(func() { c.registered = c.arriving })
+				done.Func()(0)
+				c.locked(func() { c.adding-- })
 			})
 		},
 		Add:           func(_, request id, done objc.Block[func(id)]) { m.add(request, done.Func()) },
@@ -210,7 +220,9 @@ func (m *Mac) installCategories() {
 	c, p := &m.center, &m.properties
 	action := func(identifier, title string, options uint, field bool) id {
 		native := p.object("UNNotificationAction", nil)
-		c.locked(func() { c.actions[native] = Action{title, options&1 != 0, options&2 != 0, field, identifier} })
+		c.locked(func() {
+			c.actions[native] = Action{title, options&1 != 0, options&2 != 0, options&4 != 0, field, identifier}
+		})
 		return native
 	}
 	define("UNNotificationAction", "NSObject", &struct {
@@ -243,7 +255,12 @@ func (m *Mac) add(request id, done func(failure id)) {
 		ID: objc.GoString(p.get(request, "id")), Thread: field("thread"), Title: field("title"), Subtitle: field("subtitle"), Body: field("body"),
 		Sound: p.get(content, "sound") != 0, category: field("category"), request: objc.Retain(request),
 	}
-	c.locked(func() { c.adding++ })
+	c.locked(func() {
+		c.adding++
+		if !slices.ContainsFunc(c.registered, func(k category) bool { return k.name == n.category }) {
+			n.category = ""
+		}
+	})
 	go objc.Pool(func() {
 		c.delay.Lock()
 		defer c.delay.Unlock()

@@ -23,6 +23,9 @@ type State struct {
 	Front       App
 	Activated   []int    // the processes that were asked to the front
 	Opened      []string // URLs
+	Alerts      []string // the text of each modal alert
+	// NoMonospacedFont has the system's monospaced font come back nil.
+	NoMonospacedFont bool
 
 	// HotKey is the registered shortcut, and TakenKey one that another app has.
 	HotKey, TakenKey HotKey
@@ -38,6 +41,7 @@ type system struct {
 	mu        sync.Mutex
 	state     State
 	onHotKey  objc.Pointer
+	onQuit    func()
 	observers map[string]func()
 }
 
@@ -60,6 +64,7 @@ func (m *Mac) installSystem(system System) {
 	m.installSession()
 	m.installWorkspace()
 	m.installHotKeys()
+	m.installAppleEvents()
 	if !system.Old {
 		m.installLoginItem()
 	}
@@ -170,6 +175,7 @@ func (m *Mac) installWorkspace() {
 func (m *Mac) SwitchTo(app App) {
 	m.Change(func(s *State) { s.Front = app })
 	m.onMain(func() { send.Post(cocoa.NSWorkspace.Notifications(cocoa.NSWorkspace.Shared()), appActivated, 0) })
+	m.onMain(func() {})
 }
 
 func (m *Mac) installHotKeys() {

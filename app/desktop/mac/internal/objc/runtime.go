@@ -36,6 +36,7 @@ var rt struct {
 	handle          uintptr
 	lookUpClass     func(name string) ID
 	registerName    func(name string) uintptr
+	selectorName    func(sel uintptr) string
 	instanceMethod  func(class ID, sel uintptr) uintptr
 	classMethod     func(class ID, sel uintptr) uintptr
 	typeEncoding    func(method uintptr) string
@@ -61,6 +62,7 @@ var load = sync.OnceValue(func() error {
 	for name, fn := range map[string]any{
 		"objc_lookUpClass":         &rt.lookUpClass,
 		"sel_registerName":         &rt.registerName,
+		"sel_getName":              &rt.selectorName,
 		"class_getInstanceMethod":  &rt.instanceMethod,
 		"class_getClassMethod":     &rt.classMethod,
 		"method_getTypeEncoding":   &rt.typeEncoding,

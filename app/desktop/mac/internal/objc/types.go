@@ -113,8 +113,11 @@ func toC(values []reflect.Value) []reflect.Value {
 
 // fromC converts a value that C gave to the type that the table declares.
 func fromC(v reflect.Value, t reflect.Type) reflect.Value {
-	if t == reflect.TypeFor[string]() {
+	switch t {
+	case reflect.TypeFor[string]():
 		return reflect.ValueOf(GoString(ID(v.Uint())))
+	case reflect.TypeFor[Selector]():
+		return reflect.ValueOf(Selector(rt.selectorName(uintptr(v.Uint()))))
 	}
 	return v
 }
