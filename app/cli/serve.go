@@ -40,5 +40,10 @@ func (cmd *serveCommand) Run(c *console) error {
 			fmt.Fprintf(c.err, "nodbar: there is no desktop (%v), so it serves headless\nhint: see your sessions with: nodbar inbox\n", err)
 		}
 	}
-	return menubar.Run(ctx, d, c.err)
+	err := menubar.Run(ctx, d, c.err)
+	// Started from Finder, the app would otherwise fail without a word.
+	if screen, ok := d.(interface{ ShowFailure(string) }); ok && err != nil {
+		screen.ShowFailure(err.Error())
+	}
+	return err
 }
