@@ -14,12 +14,14 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/home"
 )
 
 // version is set by the linker in a release.
@@ -131,6 +133,11 @@ func run(c *console, args []string) error {
 		args = append(slices.Clone(args[1:]), "--help")
 	}
 	call, err := parser.Parse(args)
+	if joined := withNegativeNumbers(args); err != nil && !slices.Equal(joined, args) {
+		if parser, err = newParser(c); err == nil {
+			call, err = parser.Parse(joined)
+		}
+	}
 	if err != nil {
 		help := "nodbar --help"
 		if len(args) > 0 && slices.ContainsFunc(commands, func(cmd command) bool { return cmd.name == args[0] }) {
@@ -138,7 +145,31 @@ func run(c *console, args []string) error {
 		}
 		return withHint(wrongCall{err}, "see: %s", help)
 	}
+	// A hook must not fail its agent, nor wrap its command.
+	if name := call.Selected().Name; name != "handle" && name != "wrap" && name != "completion" {
+		if err := home.Check(); err != nil {
+			return err
+		}
+	}
 	return call.Run(c)
+}
+
+// withNegativeNumbers marks each as a value, since the parser takes "-5" for a flag.
+func withNegativeNumbers(args []string) (marked []string) {
+	for i, arg := range args {
+		_, err := strconv.ParseFloat(arg, 64)
+		switch {
+		case arg == "--":
+			return append(marked, args[i:]...)
+		case err != nil || arg[0] != '-' || i == 0:
+			marked = append(marked, arg)
+		case strings.HasPrefix(args[i-1], "--") && !strings.Contains(args[i-1], "="):
+			marked[len(marked)-1] += "=" + arg
+		default:
+			return slices.Concat(marked, []string{"--"}, args[i:])
+		}
+	}
+	return marked
 }
 
 func newParser(c *console) (*kong.Kong, error) {

@@ -38,6 +38,9 @@ func SessionFile(key string) string { return home.Path("sessions", key+".json") 
 
 // Spool keeps a report until the app can hear it.
 func Spool(report Report) error {
+	if err := home.Check(); err != nil {
+		return err
+	}
 	report = forSpool(report)
 	line, err := json.Marshal(spoolLine{Version, proc.BootID(), report})
 	if err != nil {

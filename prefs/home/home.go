@@ -37,6 +37,14 @@ func User() string {
 	return "/"
 }
 
+// Check fails where nothing says where nodbar's folder is.
+func Check() error {
+	if os.Getenv("HOME") == "" && os.Getenv(Variable) == "" {
+		return fmt.Errorf("neither HOME nor %s is set, so nodbar's folder is unknown", Variable)
+	}
+	return nil
+}
+
 // Path names a file in nodbar's folder.
 func Path(names ...string) string {
 	return filepath.Join(append([]string{Dir()}, names...)...)
