@@ -23,7 +23,7 @@ type historyCommand struct {
 	Agent   string   `placeholder:"AGENT" help:"Only this agent's."`
 	Session string   `placeholder:"ID" complete:"session" help:"Only this session's; the start of its id is enough."`
 	Project string   `placeholder:"FOLDER" help:"Only those in this folder or below it."`
-	Kind    []string `enum:"prompt,tool,finish,decision,clash" placeholder:"KIND" help:"Only these kinds: ${enum}."`
+	Kind    []string `enum:"prompt,tool,finish,decision,clash,warning" placeholder:"KIND" help:"Only these kinds: ${enum}."`
 	Since   string   `placeholder:"TIME" help:"Only the last 30m, 2h, 1d…"`
 	Limit   int      `short:"n" default:"50" help:"Only the newest so many; 0 for all."`
 	JSON    bool     `help:"Print one JSON object a line."`
