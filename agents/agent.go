@@ -62,6 +62,9 @@ const (
 	HoldTimeout = 24 * time.Hour
 )
 
+// ProbeVariable, set to 1, has a hook say whether it reaches the app, in place of its work.
+const ProbeVariable = "NODBAR_PROBE"
+
 // Hook is one event that a vendor can run a hook for.
 type Hook struct {
 	Name string // the vendor's

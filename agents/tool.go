@@ -180,6 +180,11 @@ func commandText(in gjson.Result) string {
 	return firstText(in, "command", "cmd", "CommandLine")
 }
 
+// CommandDir is the folder that a shell tool's input names for its command, if any.
+func CommandDir(input json.RawMessage) string {
+	return firstText(gjson.ParseBytes(input), "workdir", "dir_path", "directory", "cwd", "Cwd")
+}
+
 func patchText(in gjson.Result) string {
 	if text := firstText(in, "command", "patch", "patchText", "input", "@this"); strings.Contains(text, "*** Begin Patch") {
 		return text
@@ -211,7 +216,7 @@ func hasAny(in gjson.Result, keys ...string) bool {
 func (t *Tool) whole() (string, Format) {
 	in := gjson.ParseBytes(t.Input)
 	if t.Name == Bash && t.Command != "" && !hasAny(in, "env", "host", "node", "additional_permissions", "required_permissions") {
-		if dir := firstText(in, "workdir", "dir_path", "directory", "cwd", "Cwd"); dir != "" {
+		if dir := CommandDir(t.Input); dir != "" {
 			return "cd " + shell.Quote(dir) + " && " + t.Command, Command
 		}
 		return t.Command, Command

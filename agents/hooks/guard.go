@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/shell"
 	"github.com/nodbar/nodbar/prefs/home"
@@ -75,10 +73,8 @@ func guard(_ context.Context, p Payload, r Registration) (Result, error) {
 
 // commandDir is where a shell tool runs its command.
 func commandDir(p Payload) string {
-	for _, dir := range gjson.GetManyBytes(p.Data.ToolInput, "workdir", "dir_path", "directory", "cwd", "Cwd") {
-		if dir.Str != "" {
-			return absolute(dir.Str, p.Data.Cwd)
-		}
+	if dir := agents.CommandDir(p.Data.ToolInput); dir != "" {
+		return absolute(dir, p.Data.Cwd)
 	}
 	return p.Data.Cwd
 }

@@ -167,7 +167,7 @@ func Probe(ctx context.Context, agent *agents.Agent) agents.Finding {
 	hook := agent.Hooks[0]
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", Command(agent, hook))
 	// An agent's environment need not have NODBAR_HOME.
-	cmd.Env, cmd.WaitDelay = []string{"HOME=" + home.User(), "PATH=/usr/bin:/bin", "NODBAR_PROBE=1"}, time.Second
+	cmd.Env, cmd.WaitDelay = []string{"HOME=" + home.User(), "PATH=/usr/bin:/bin", agents.ProbeVariable + "=1"}, time.Second
 	out, err := cmd.Output()
 	switch said := strings.TrimSpace(strings.TrimSuffix(string(out), agent.Silence(hook))); {
 	case said == "ok":

@@ -19,12 +19,8 @@ import (
 	"github.com/nodbar/nodbar/listener/wire"
 )
 
-const (
-	// DisableVariable silences the hooks of the process that has it.
-	DisableVariable = "NODBAR_DISABLE"
-	// ProbeVariable has a hook say whether it reaches the app, in place of its work.
-	ProbeVariable = "NODBAR_PROBE"
-)
+// DisableVariable silences the hooks of the process that has it.
+const DisableVariable = "NODBAR_DISABLE"
 
 // Run handles one event, and gives the exit status. That is never 2, which
 // agents read as "block", and is 1 only for an agent or event that does not exist.
@@ -40,7 +36,7 @@ func Run(agentName, eventName string, stdin io.Reader, stdout, stderr io.Writer)
 		fmt.Fprintln(stderr, "nodbar:", agents.Visible(err.Error()))
 		return 1
 	}
-	if os.Getenv(ProbeVariable) == "1" {
+	if os.Getenv(agents.ProbeVariable) == "1" {
 		fmt.Fprintln(stdout, probe())
 		return 0
 	}
