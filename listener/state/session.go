@@ -11,15 +11,6 @@ import (
 	"github.com/nodbar/nodbar/listener/wire"
 )
 
-// How long a session lasts with no event, where no process's exit will end it.
-const (
-	blankLife   = 10 * time.Minute // it never got a prompt
-	restingLife = time.Hour
-	busyLife    = 12 * time.Hour
-	// endedLife outlasts any event that was on its way when its session ended.
-	endedLife = time.Minute
-)
-
 // Session is one agent's conversation, or one script's row. Its JSON is how it
 // is kept between the app's runs.
 type Session struct {
@@ -172,101 +163,4 @@ func (s *State) root(session *Session) *Session {
 		session = parent
 	}
 	return session
-}
-
-func (s *State) remove(session *Session) {
-	s.settle(session, "its session ended", func(*Request) bool { return true })
-	s.unindex(session)
-	s.forgetEdits(session)
-	s.endRules(session)
-	delete(s.sessions, session.Key)
-	s.emit(Timer{Name: session.Key + "/expiry"})
-	s.emit(Removed{session.Key})
-}
-
-// end removes a session for good: events from before now can't bring it back.
-func (s *State) end(session *Session, tick time.Duration) {
-	s.remove(session)
-	s.bury(session.Key, tick)
-}
-
-func (s *State) bury(key string, tick time.Duration) {
-	s.ended[key] = tick
-	s.after(key+"/ended", endedLife, func(s *State) { delete(s.ended, key) })
-}
-
-// expireLater ends a session that no exit will end, unless it is heard again.
-func (s *State) expireLater(session *Session) {
-	life := restingLife
-	switch {
-	case session.Place.Process.PID != 0 && (session.inTerminal() || session.Script || session.Turn.Phase != wire.Idle):
-		s.emit(Timer{Name: session.Key + "/expiry"})
-		return
-	case session.Turn.Phase == wire.Running:
-		life = busyLife
-	case session.Turn.Phase == wire.Idle && !session.Script:
-		life = blankLife
-	}
-	s.afterFor(session, "expiry", life-(s.now.Tick-session.Tick), func(s *State) {
-		if len(session.Requests) == 0 || session.Turn.Phase == wire.Running {
-			s.remove(session)
-		}
-	})
-}
-
-// Exited says that a watched process is gone.
-type Exited struct{ Process proc.ID }
-
-func (in Exited) apply(s *State) error {
-	for _, session := range sorted(s.byProcess[in.Process]) {
-		if i := slices.Index(session.Clients, in.Process); i >= 0 && len(session.Clients) > 1 {
-			s.setClients(session, slices.Delete(slices.Clone(session.Clients), i, i+1))
-			s.changed(session)
-			continue
-		}
-		s.end(session, s.now.Tick)
-		if in.Process != session.Server {
-			s.dropRecordIfPaneClosed(session.Key)
-		}
-	}
-	return nil
-}
-
-func sorted(sessions map[string]*Session) []*Session {
-	list := make([]*Session, 0, len(sessions))
-	for _, session := range sessions {
-		list = append(list, session)
-	}
-	slices.SortFunc(list, func(a, b *Session) int { return strings.Compare(a.Key, b.Key) })
-	return list
-}
-
-// Restored brings back what an earlier run of the app stored.
-type Restored struct {
-	Sessions []*Session
-	Stored
-}
-
-func (in Restored) apply(s *State) error {
-	s.restore(in.Stored)
-	for _, session := range in.Sessions {
-		if s.add(session) != nil {
-			break
-		}
-		session.Turn.Past = true
-		session.Requests = slices.DeleteFunc(session.Requests, func(r *Request) bool { return r == nil || r.Fleeting })
-		for _, request := range session.Requests {
-			request.session = session
-			s.requests[request.ID] = request
-		}
-		s.index(session)
-		s.expireLater(session)
-		s.changed(session)
-	}
-	for _, record := range s.recordList() {
-		if s.sessions[record.ID] == nil {
-			s.dropRecordIfPaneClosed(record.ID)
-		}
-	}
-	return nil
 }

@@ -1,0 +1,35 @@
+package state
+
+import (
+	"slices"
+)
+
+// Restored brings back what an earlier run of the app stored.
+type Restored struct {
+	Sessions []*Session
+	Stored
+}
+
+func (in Restored) apply(s *State) error {
+	s.restore(in.Stored)
+	for _, session := range in.Sessions {
+		if s.add(session) != nil {
+			break
+		}
+		session.Turn.Past = true
+		session.Requests = slices.DeleteFunc(session.Requests, func(r *Request) bool { return r == nil || r.Fleeting })
+		for _, request := range session.Requests {
+			request.session = session
+			s.requests[request.ID] = request
+		}
+		s.index(session)
+		s.expireLater(session)
+		s.changed(session)
+	}
+	for _, record := range s.recordList() {
+		if s.sessions[record.ID] == nil {
+			s.dropRecordIfPaneClosed(record.ID)
+		}
+	}
+	return nil
+}
