@@ -16,7 +16,7 @@ import (
 
 // The limits on clients, beside wire.MaxLine and wire.MaxDepth.
 const (
-	MaxConnections = 1024
+	maxConnections = 1024
 	// A line longer than longLine takes one of maxLongLines places while it is read.
 	longLine     = 64 << 10
 	maxLongLines = 8

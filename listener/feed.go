@@ -22,8 +22,8 @@ import (
 
 const (
 	defaultWait = 120 * time.Second
-	// MaxPushRate is how many requests all scripts together may make in a second.
-	MaxPushRate = 100
+	// maxPushRate is how many requests all scripts together may make in a second.
+	maxPushRate = 100
 )
 
 // pushParams are those of feed.push. The names are the ones that cmux's feed has.
@@ -91,8 +91,8 @@ func (l *Listener) push(ctx context.Context, c *client, raw json.RawMessage) (wi
 		}
 		return resultOf(pushResult{Status: "acknowledged"})
 	}
-	if !l.pushes.allow(time.Now(), MaxPushRate) {
-		return wire.Reply{}, fmt.Errorf("scripts have made %d requests in this second, which is the limit", MaxPushRate)
+	if !l.pushes.allow(time.Now(), maxPushRate) {
+		return wire.Reply{}, fmt.Errorf("scripts have made %d requests in this second, which is the limit", maxPushRate)
 	}
 	var answer <-chan agents.Decision
 	if l.do(func() { answer, err = l.applyRequest(input.ID, input) }); answer == nil {

@@ -95,7 +95,7 @@ func TestStalledClientsHoldNobodyUp(t *testing.T) {
 func TestTheLimitOnConnections(t *testing.T) {
 	a := newApp(t)
 	var last *peer
-	for taken := 0; taken < MaxConnections; {
+	for taken := 0; taken < maxConnections; {
 		if last = dial(t); last.send(`{"method":"status"}`).reply().OK {
 			taken++
 		}

@@ -71,11 +71,11 @@ func (l *Listener) Refresh() { l.do(l.wakeWatchers) }
 
 func (l *Listener) wakeWatchers() {
 	for changed := range l.watchers {
-		poke(changed)
+		nudge(changed)
 	}
 }
 
-func poke(signal chan struct{}) {
+func nudge(signal chan struct{}) {
 	select {
 	case signal <- struct{}{}:
 	default:

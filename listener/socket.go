@@ -99,7 +99,7 @@ func (l *Listener) accept(ctx context.Context) {
 	defer context.AfterFunc(ctx, l.socket.close)()
 	var open sync.WaitGroup
 	defer open.Wait()
-	slots, longLines := make(chan struct{}, MaxConnections), make(chan struct{}, maxLongLines)
+	slots, longLines := make(chan struct{}, maxConnections), make(chan struct{}, maxLongLines)
 	for listener := l.socket.current(); listener != nil; listener = l.socket.current() {
 		conn, err := listener.AcceptUnix()
 		if err != nil {
@@ -115,7 +115,7 @@ func (l *Listener) accept(ctx context.Context) {
 				<-slots
 			})
 		default:
-			(&client{conn: conn}).refuse(nil, fmt.Errorf("nodbar already has %d connections, which is the limit", MaxConnections))
+			(&client{conn: conn}).refuse(nil, fmt.Errorf("nodbar already has %d connections, which is the limit", maxConnections))
 			conn.Close()
 		}
 	}

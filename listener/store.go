@@ -54,7 +54,7 @@ func (l *Listener) keep(effect state.Effect) {
 	case state.SaveMemory:
 		l.unsaved.memory = &effect
 	}
-	poke(l.store.due)
+	nudge(l.store.due)
 }
 
 // store writes the state's changes, away from the owner's goroutine.

@@ -49,8 +49,8 @@ var kinds = []*kind{
 	gnomeTerminal, konsole, foot, xterm, unreachable, other,
 }
 
-// Kinds lists the values that Launch.Prefer accepts.
-func Kinds() []string {
+// openable lists the values that Launch.Prefer accepts.
+func openable() []string {
 	var keys []string
 	for _, k := range kinds {
 		if _, opens := k.driver.(opener); opens {

@@ -23,7 +23,7 @@ type Launch struct {
 	Title string
 	// Like is where the session ran before, or the place last used. It may be long gone.
 	Like wire.Place
-	// Prefer is the user's choice among Kinds, or "". It overrides Like, except that a session
+	// Prefer is the user's choice among openable, or "". It overrides Like, except that a session
 	// from a multiplexer returns to it, and is then shown in the preferred terminal.
 	Prefer string
 
@@ -88,8 +88,8 @@ func (l Launch) check() error {
 	if strings.Contains(strings.Join(values, ""), "\x00") {
 		return errors.New("an argument or variable holds a NUL character")
 	}
-	if k := kindNamed(l.Prefer); l.Prefer != "" && (k == nil || !slices.Contains(Kinds(), k.key)) {
-		return fmt.Errorf("cannot open the terminal %q; choose one of %s", l.Prefer, strings.Join(Kinds(), ", "))
+	if k := kindNamed(l.Prefer); l.Prefer != "" && (k == nil || !slices.Contains(openable(), k.key)) {
+		return fmt.Errorf("cannot open the terminal %q; choose one of %s", l.Prefer, strings.Join(openable(), ", "))
 	}
 	return nil
 }
@@ -99,7 +99,7 @@ func (l Launch) inWindow(ctx context.Context) error {
 	if !hasDesktop() {
 		return errors.New("there is no desktop to open a terminal on; to use tmux, run: nodbar prefs set terminal tmux")
 	}
-	usable := func(k *kind) bool { return k != nil && !k.multiplexer && slices.Contains(Kinds(), k.key) }
+	usable := func(k *kind) bool { return k != nil && !k.multiplexer && slices.Contains(openable(), k.key) }
 	if k := kindNamed(l.Prefer); usable(k) {
 		return k.open(ctx, l)
 	}

@@ -17,8 +17,8 @@ import (
 
 const (
 	version = 1
-	// MaxFile is the size at which the newer file becomes the older.
-	MaxFile = 1 << 20
+	// maxFile is the size at which the newer file becomes the older.
+	maxFile = 1 << 20
 )
 
 // Kind is what an entry tells of.
@@ -69,8 +69,8 @@ func Append(entries []Entry) (err error) {
 
 // fill writes entries until the newer file is full, and gives the rest.
 func fill(entries []Entry) (rest []Entry, err error) {
-	room := MaxFile
-	if info, err := os.Stat(newer()); err == nil && info.Size() < MaxFile {
+	room := maxFile
+	if info, err := os.Stat(newer()); err == nil && info.Size() < maxFile {
 		room -= int(info.Size())
 	} else if err == nil {
 		if err := os.Rename(newer(), older()); err != nil {

@@ -31,7 +31,7 @@ func TestTokensAreMaskedOnDisk(t *testing.T) {
 func TestTheHistoryIsBounded(t *testing.T) {
 	t.Setenv(home.Variable, t.TempDir())
 	// One batch may itself be larger than a file.
-	batch := make([]Entry, 4*MaxFile/200)
+	batch := make([]Entry, 4*maxFile/200)
 	for i := range batch {
 		batch[i].Project = strings.Repeat("/a", 100)
 	}
@@ -41,7 +41,7 @@ func TestTheHistoryIsBounded(t *testing.T) {
 		t.Errorf("from %q to %q", entries[0].Text, entries[len(entries)-1].Text)
 	}
 	for _, path := range []string{older(), newer()} {
-		if info, err := os.Stat(path); err != nil || info.Size() > MaxFile+1000 {
+		if info, err := os.Stat(path); err != nil || info.Size() > maxFile+1000 {
 			t.Errorf("%s: %v, %v", path, info, err)
 		}
 	}

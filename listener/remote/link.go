@@ -179,7 +179,7 @@ func (l *link) write(conn *connection, pipe io.Writer, after time.Time) error {
 	return errClosed
 }
 
-func signal(wake chan struct{}) {
+func nudge(wake chan struct{}) {
 	select {
 	case wake <- struct{}{}:
 	default:
@@ -189,7 +189,7 @@ func signal(wake chan struct{}) {
 // take acts on one line from the host.
 func (l *link) take(conn *connection, hello hello, news news) {
 	if news.Probe {
-		signal(conn.beat)
+		nudge(conn.beat)
 	}
 	if news.Snapshot != nil {
 		news.Snapshot = bound(news.Snapshot)
@@ -282,7 +282,7 @@ func (l *link) beatNow() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.conn != nil {
-		signal(l.conn.beat)
+		nudge(l.conn.beat)
 	}
 }
 

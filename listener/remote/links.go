@@ -65,7 +65,7 @@ func (s *Links) Run(ctx context.Context, listener Listener) {
 }
 
 // Reload reads the file of hosts again.
-func (s *Links) Reload() { signal(s.reload) }
+func (s *Links) Reload() { nudge(s.reload) }
 
 // keep leaves alone the links whose host has not changed.
 func (s *Links) keep(ctx context.Context, hosts []Host, running *sync.WaitGroup) {
@@ -108,7 +108,7 @@ func (s *Links) current() []*link {
 
 func (s *Links) changed() {
 	s.listener.Refresh()
-	signal(s.recheck)
+	nudge(s.recheck)
 }
 
 // report shows a problem with a file, or with a nil error takes it away.

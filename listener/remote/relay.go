@@ -141,7 +141,7 @@ func (s *relaying) note(snapshot *wire.Snapshot) error {
 	if hidden && !s.doubting.Swap(true) {
 		s.doubt.Reset(doubt)
 	}
-	signal(s.changed)
+	nudge(s.changed)
 	return nil
 }
 

@@ -73,7 +73,7 @@ func (m *machine) Apply(input state.Input) (err error) {
 			}
 		}
 		for _, watcher := range m.watchers {
-			signal(watcher)
+			nudge(watcher)
 		}
 	})
 	return err

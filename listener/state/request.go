@@ -75,7 +75,7 @@ func (s *State) open(session *Session, in Reported) {
 	s.settle(session, "", func(r *Request) bool {
 		return r.Hold == agents.NoHold && r.Subagent == request.Subagent && r.Key == request.Key && r.Kind != agents.Permission
 	})
-	if len(session.Requests) >= MaxRequestsPerSession {
+	if len(session.Requests) >= maxRequestsPerSession {
 		return
 	}
 	s.insert(request)

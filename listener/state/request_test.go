@@ -209,7 +209,7 @@ func TestARevokedRuleAllowsNothing(t *testing.T) {
 
 func TestASessionsRequestsAreBounded(t *testing.T) {
 	a := newStory(t).start("claude", "one", 10).prompt("go")
-	for range MaxRequestsPerSession {
+	for range maxRequestsPerSession {
 		a.wantHook(a.hook(asking("make", agents.Beside)), "held")
 	}
 	a.wantHook(a.hook(asking("make", agents.Beside)), "no opinion")

@@ -128,8 +128,8 @@ func (in Pushed) apply(s *State) error {
 	if err != nil {
 		return err
 	}
-	if len(session.Requests) >= MaxRequestsPerSession {
-		return fmt.Errorf("this session already has %d open requests, which is the limit", MaxRequestsPerSession)
+	if len(session.Requests) >= maxRequestsPerSession {
+		return fmt.Errorf("this session already has %d open requests, which is the limit", maxRequestsPerSession)
 	}
 	session.Agent, session.ID, session.Cwd, session.Project = in.Source, in.SessionID, in.Cwd, in.Cwd
 	session.Tick = s.now.Tick

@@ -78,8 +78,8 @@ func (v *Session) inTerminal() bool {
 }
 
 func (s *State) add(session *Session) error {
-	if len(s.sessions) >= MaxSessions {
-		return fmt.Errorf("there are already %d sessions, which is the limit", MaxSessions)
+	if len(s.sessions) >= maxSessions {
+		return fmt.Errorf("there are already %d sessions, which is the limit", maxSessions)
 	}
 	s.sessions[session.Key] = session
 	return nil

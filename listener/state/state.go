@@ -17,8 +17,8 @@ import (
 
 // Limits, far above real use, that keep a runaway script from filling memory.
 const (
-	MaxSessions           = 10000
-	MaxRequestsPerSession = 64
+	maxSessions           = 10000
+	maxRequestsPerSession = 64
 )
 
 // Now is the moment of an input. Tick orders events; Wall is only shown.
