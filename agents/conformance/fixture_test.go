@@ -1,5 +1,5 @@
 // Package conformance holds the tests that every agent must pass. Each agent
-// brings one file, agents/testdata/<agent>/conformance.json; see docs/agents.md.
+// brings one file, agents/testdata/<agent>/conformance.json; see docs/architecture.md.
 package conformance
 
 import (

@@ -214,9 +214,9 @@ func (m *Mac) command(name string, args ...string) {
 	}
 }
 
-// Screenshot saves the screen as NAME.png, if NODBAR_TEST_SCREENSHOTS names a folder.
+// Screenshot saves the screen as NAME.png, if NODBAR_SHOTS names a folder.
 func (m *Mac) Screenshot(name string) {
-	if folder := os.Getenv("NODBAR_TEST_SCREENSHOTS"); folder != "" {
+	if folder := os.Getenv("NODBAR_SHOTS"); folder != "" {
 		time.Sleep(500 * time.Millisecond) // for the drawing
 		m.command("import", "-window", "root", filepath.Join(folder, name+".png"))
 	}
