@@ -23,7 +23,7 @@ type Launch struct {
 	Title string
 	// Like is where the session ran before, or the place last used. It may be long gone.
 	Like wire.Place
-	// Prefer is the user's choice among openable, or "". It overrides Like, except that a session
+	// Prefer is the user's choice among the openable kinds, or "". It overrides Like, except that a session
 	// from a multiplexer returns to it, and is then shown in the preferred terminal.
 	Prefer string
 
