@@ -70,6 +70,10 @@ jobs:
           nodbar prefs set hold.seconds 78
           test "$(defaults read app.nodbar hold.seconds)" = 78
 
+      - name: What the app logged
+        if: ${{ !cancelled() }}
+        run: cat ~/.nodbar/app.log || true
+
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
