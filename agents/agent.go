@@ -122,6 +122,9 @@ type Trail struct {
 // Role is what one process of an agent with a shared server is.
 type Role struct {
 	Server bool
+	// Hosted is a server whose arguments don't say who it is for. Terminals share
+	// it if one of their clients started it; otherwise it is an editor's own.
+	Hosted bool
 	// Client is an interactive process that shows one session in its terminal.
 	Client bool
 	// SessionID and Dir are set where a client's arguments name them.

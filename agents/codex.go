@@ -64,7 +64,9 @@ func (codexDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	case hook.Kind == SessionStart:
 		// A resumed session's start tells nothing of its terminal.
 		if source := gjson.GetBytes(payload, "source").Str; source != "resume" && source != "compact" {
-			event.Began = codexBegan(event.SessionID)
+			if event.Began = codexBegan(event.SessionID); event.Began.IsZero() {
+				event.Began = rolloutBegan(event.Transcript)
+			}
 		}
 	case tool == nil:
 	case hook.Kind == Ask:

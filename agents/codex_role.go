@@ -22,9 +22,8 @@ var codexValueFlags = []string{
 // codexRole tells the server that terminals share from its clients. An editor's
 // own server, which listens on its standard input, is neither.
 func codexRole(args []string) Role {
-	if len(args) > 1 && !strings.HasPrefix(filepath.Base(args[0]), "codex") {
-		args = args[1:] // the npm launcher, under node
-	}
+	// The npm launcher comes after node and its flags.
+	args = args[max(slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(filepath.Base(arg), "codex") }), 0):]
 	flags, words := map[string]string{}, []string{}
 	for i := 1; i < len(args) && args[i] != "--"; i++ {
 		flag, value, joined := strings.Cut(args[i], "=")
@@ -45,7 +44,8 @@ func codexRole(args []string) Role {
 	words = append(words, "", "")
 	switch {
 	case words[0] == "app-server":
-		return Role{Server: has("--managed-daemon") || has("--listen") && !strings.HasPrefix(flags["--listen"], "stdio")}
+		server := has("--managed-daemon") || has("--listen") && !strings.HasPrefix(flags["--listen"], "stdio")
+		return Role{Server: server, Hosted: !server && !has("--listen") && words[1] == ""}
 	case slices.Contains(codexSubcommands, words[0]), has("--no-daemon"), has("--cloud"):
 		return Role{}
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -61,6 +62,13 @@ func codexLine(line []byte) []Event {
 	}
 	event.At = lineTime(line)
 	return []Event{event}
+}
+
+// rolloutBegan reads a session's start from its rollout's first line, for an id that has no time in it.
+func rolloutBegan(rollout string) time.Time {
+	first, _, _ := bytes.Cut(partOf(rollout, 0, 4096), []byte("\n"))
+	began, _ := time.Parse(time.RFC3339, firstText(gjson.ParseBytes(first), "payload.timestamp", "timestamp"))
+	return began
 }
 
 // codexTurn is what the rollout says of the turn that is running.

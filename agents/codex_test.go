@@ -39,6 +39,7 @@ func TestCodexRole(t *testing.T) {
 	for line, want := range map[string]Role{
 		"/bin/codex app-server --listen unix:// --analytics-default-enabled --managed-daemon": {Server: true},
 		"codex app-server daemon pid-update-loop":                                             {},
+		"node --no-warnings /bin/codex app-server":                                            {Hosted: true},
 		"codex app-server --listen stdio://":                                                  {},
 		"codex":                                                                               {Client: true},
 		"node /bin/codex -m exec":                                                             {Client: true},

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 func decoded(t *testing.T, name, event, payload string) Event {
@@ -157,5 +158,13 @@ func TestClaudeCodesFieldNamesAreReadInOtherDialects(t *testing.T) {
 		if prompt.SessionID != "s" || prompt.Title.Text != "Go" || call.Request == nil || call.Request.Text != "ls" || stop.Summary != "Done" {
 			t.Errorf("%s: got %+v, %+v, %+v", name, prompt, call, stop)
 		}
+	}
+}
+
+func TestCodexBeganWhenItsRolloutSays(t *testing.T) {
+	first := `{"timestamp":"2026-01-02T03:09:00Z","type":"session_meta","payload":{"timestamp":"2026-01-02T03:04:05Z","instructions":"` + strings.Repeat("x", 9000) + `"}}`
+	event := decoded(t, "codex", "SessionStart", fmt.Sprintf(`{"session_id":"s","transcript_path":%q}`, fileWith(t, "rollout", first, "{}")))
+	if got := event.Began.Format(time.TimeOnly); got != "03:04:05" {
+		t.Errorf("it began at %s", got)
 	}
 }

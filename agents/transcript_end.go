@@ -3,6 +3,7 @@ package agents
 import (
 	"bytes"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"syscall"
@@ -10,7 +11,10 @@ import (
 
 // endOf gives up to size bytes from the end of a transcript, for agents whose
 // hooks leave out the prompt or the reply. What can't be read gives nothing.
-func endOf(path string, size int64) []byte {
+func endOf(path string, size int64) []byte { return partOf(path, math.MaxInt64, size) }
+
+// partOf gives up to size bytes from an offset, or the last ones if the file ends sooner.
+func partOf(path string, offset, size int64) []byte {
 	// O_NONBLOCK, so that a pipe in the file's place can't hold the agent up.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -21,7 +25,7 @@ func endOf(path string, size int64) []byte {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	data, _ := io.ReadAll(io.NewSectionReader(file, max(info.Size()-size, 0), size))
+	data, _ := io.ReadAll(io.NewSectionReader(file, min(offset, max(info.Size()-size, 0)), size))
 	return data
 }
 

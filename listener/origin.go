@@ -27,13 +27,33 @@ func (l *Listener) originOf(report wire.Report) state.Origin {
 		return state.Origin{Place: l.identify(report.Place)}
 	}
 	args, _ := proc.Args(process.PID)
-	if report.Event.Served || agent.Role != nil && agent.Role(args).Server {
+	if report.Event.Served || shared(agent, process.PID, args) {
 		// Its variables and ancestors are those of whichever terminal started it.
 		return state.Origin{Server: process, Guarded: true}
 	}
 	origin := l.originAt(report.Place)
 	origin.Guarded, origin.Flags = report.Installed || agent.Runs(args), agent.KeptFlags(args)
 	return origin
+}
+
+// shared reports whether a process is the server that an agent's terminals share.
+func shared(agent *agents.Agent, pid int, args []string) bool {
+	if agent.Role == nil {
+		return false
+	}
+	if role := agent.Role(args); !role.Hosted {
+		return role.Server
+	}
+	for _, starter := range proc.Ancestors(pid) {
+		args, _ := proc.Args(starter.PID)
+		if !agent.Runs(args) {
+			// Only a server that terminals share outlives what started it.
+			return starter.PID == 1 || starter.Name == "systemd"
+		} else if agent.Role(args).Client {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *Listener) originAt(place wire.Place) state.Origin {
