@@ -198,6 +198,9 @@ func (a *Agent) Decode(hook Hook, payload []byte) (Event, error) {
 	if event.SessionID == "" && event.Subagent == "" {
 		event.fillFromCommonFields(payload)
 	}
+	if event.Kind == Ask && event.Tool == nil && event.Request == nil {
+		event.Kind = Waiting // it asks all the same, but only its terminal shows what
+	}
 	if hook.Gate && event.Kind == ToolStart && event.Request == nil && event.Tool != nil && !event.Tool.ReadOnly() {
 		event.Request = permissionFor(event.Tool, Gate)
 	}

@@ -94,7 +94,7 @@ func requestFor(tool *Tool, hold Hold) *Request {
 // reportsFailure is for versions that tell of a failed call in an ordinary PostToolUse.
 func reportsFailure(tool *Tool) bool {
 	output := gjson.ParseBytes(tool.Output)
-	return output.Get("is_error").Bool() || output.Get("isError").Bool() || tool.Name == Bash && output.Get("exit_code").Int() != 0
+	return output.IsObject() && (output.Get("is_error").Bool() || output.Get("isError").Bool() || tool.Name == Bash && output.Get("exit_code").Int() != 0)
 }
 
 // lastReply is the newest turn's last text, for versions whose Stop leaves it out.

@@ -168,3 +168,11 @@ func TestCodexBeganWhenItsRolloutSays(t *testing.T) {
 		t.Errorf("it began at %s", got)
 	}
 }
+
+func TestARequestThatNamesNoToolStillWaits(t *testing.T) {
+	for _, name := range []string{"claude", "codex", "codebuddy", "qoder", "qwen", "rovodev"} {
+		if event := decoded(t, name, string(Ask), `{"session_id":"s"}`); event.Kind != Waiting || event.Request != nil {
+			t.Errorf("%s: got %+v", name, event)
+		}
+	}
+}

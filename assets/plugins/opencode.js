@@ -91,6 +91,8 @@ export const Nodbar = async ({ client, directory }) => {
       if (status.type === "idle") return finish(session(sessionID));
       Object.assign(session(sessionID), { busy: true, used: true, outcome: undefined });
     },
+    // Versions from before session.status send only this.
+    "session.idle": ({ sessionID }) => finish(session(sessionID)),
     "session.error": ({ sessionID, error }) => {
       if (!sessionID || !session(sessionID).busy) return;
       const outcome = error?.name === "MessageAbortedError" ? "interrupted" : "failed";

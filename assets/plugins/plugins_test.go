@@ -32,6 +32,11 @@ const on = await plugin.Nodbar({ directory: "/p", client: { session: { get: asyn
 await on["chat.message"]({ sessionID: "s" }, { message: {}, parts: [{ type: "text", text: "hi" }] });
 const blocked = await on["tool.execute.before"]({ tool: "bash", sessionID: "s", callID: "1" }, { args: input }).then(() => false, () => true);
 await on.event({ event: { type: "session.status", properties: { sessionID: "s", status: { type: "idle" } } } });`},
+	"older-opencode": {OpenCode, `
+const on = await plugin.Nodbar({ directory: "/p", client: {} });
+await on["chat.message"]({ sessionID: "s" }, { message: {}, parts: [{ type: "text", text: "hi" }] });
+const blocked = await on["tool.execute.before"]({ tool: "bash", sessionID: "s", callID: "1" }, { args: input }).then(() => false, () => true);
+await on.event({ event: { type: "session.idle", properties: { sessionID: "s" } } });`},
 	"openclaw": {OpenClaw, `
 const on = {}, ctx = { sessionKey: "agent:main:s", workspaceDir: "/p" };
 plugin.default.register({ on: (name, handler) => (on[name] = handler) });
