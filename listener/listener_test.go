@@ -23,7 +23,7 @@ func TestAHeldHookGetsHeartbeatsAndThenItsAnswer(t *testing.T) {
 	a := newApp(t)
 	agent, _ := standIn(t)
 	held := dial(t).report(report(agent, asking()))
-	if !held.reply().Hold || !held.reply().Hold {
+	if ack, heartbeat := held.reply(), held.reply(); !ack.Hold || !heartbeat.Hold {
 		t.Fatal("want an acknowledgement and a heartbeat")
 	}
 	_, err := wire.Do(allow(a.waitRequest().ID))

@@ -142,7 +142,7 @@ func (l *Listener) keepFolder(ctx context.Context) {
 				// kqueue does not tell of a socket. There, the next hook to be spooled has it mended.
 				spooled := filepath.Dir(event.Name) == spool && event.Has(fsnotify.Create|fsnotify.Write)
 				news = spooled || event.Name == spool || event.Has(fsnotify.Remove|fsnotify.Rename|fsnotify.Write) && !l.socket.intact()
-			case <-watcher.Errors:
+			case <-watcher.Errors: //nolint:errcheck // Whichever events were lost, all is looked at again.
 				news = true
 			case <-ctx.Done():
 				return

@@ -35,7 +35,7 @@ func (in Reported) apply(s *State) error {
 		}
 	}
 	if session == nil {
-		if tick, ended := s.ended[report.Key]; ended && report.Tick <= tick && !(in.Listening && event.Kind == agents.Ask) {
+		if tick, ended := s.ended[report.Key]; ended && report.Tick <= tick && (!in.Listening || event.Kind != agents.Ask) {
 			return nil
 		}
 		session = &Session{Key: report.Key, Agent: report.Agent, ID: event.SessionID, Home: report.Home, Tick: report.Tick}

@@ -39,6 +39,9 @@ type Request struct {
 
 func (r *Request) hiding() bool { return r.Hold == agents.Hiding || r.Hold == agents.Gate }
 
+// hidesPrompt reports whether the user can't have answered in the terminal.
+func (r *Request) hidesPrompt() bool { return r.held && r.hiding() }
+
 func (s *State) openRequests() []*Request {
 	list := make([]*Request, 0, len(s.requests))
 	for _, request := range s.requests {
@@ -213,12 +216,12 @@ func (s *State) settleBy(session *Session, event heard) {
 			return ownTurn || event.Kind == agents.Stop && event.Subagent == "" && !event.Background && !r.held
 		case agents.ToolStart:
 			promptUp := session.Turn.traced == agents.Waiting
-			return ownTurn && event.tick > r.Tick+parallel && !promptUp && !(r.held && r.hiding())
+			return ownTurn && event.tick > r.Tick+parallel && !promptUp && !r.hidesPrompt()
 		case agents.Idle:
 			return ownTurn && event.Subagent != ""
 		case agents.Working, agents.ToolEnd, agents.Note:
 			if event.Tool == nil {
-				return event.Kind == agents.Working && (r.shown || !r.held && session.Turn.traced != agents.Working) && !(r.held && r.hiding())
+				return event.Kind == agents.Working && (r.shown || !r.held && session.Turn.traced != agents.Working) && !r.hidesPrompt()
 			}
 			// Of identical calls, one end settles one request.
 			match := !found && r.isFor(event.Subagent, event.Tool.Key, event.Tool.CallID)

@@ -92,7 +92,7 @@ func (r *Request) view(row *Session) wire.Request {
 		ID: r.ID, Session: row.Key, Kind: r.Kind, Tool: r.Tool, Detail: r.Detail, Reason: r.Reason,
 		Questions: append([]agents.Question{}, r.Questions...), Choices: []agents.Choice{}, Answerable: r.held,
 		Text: r.Text, Format: r.Format, Cut: r.Cut, Grants: r.Grants, Escalated: r.Escalated,
-		Hiding: r.held && r.hiding(), Cwd: r.Cwd, Since: r.Since,
+		Hiding: r.hidesPrompt(), Cwd: r.Cwd, Since: r.Since,
 	}
 	for i, question := range view.Questions {
 		view.Questions[i].Options = append([]agents.Option{}, question.Options...)

@@ -102,7 +102,7 @@ func (f *Follower) run() {
 			f.takeOrders()
 		case event := <-f.watcher.Events:
 			f.changed(event)
-		case <-f.watcher.Errors: // some events were lost
+		case <-f.watcher.Errors: //nolint:errcheck // Whichever events were lost, every file is read again.
 			for _, file := range f.files {
 				f.read(file)
 			}
