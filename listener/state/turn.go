@@ -59,7 +59,7 @@ func (s *State) advance(session *Session, event heard) {
 	s.trackTool(session, event)
 	s.settleBy(session, event)
 	turn := &session.Turn
-	if event.tick < session.Tick && !(event.Kind == agents.Stop && turn.Inferred && event.tick > turn.Start) {
+	if mends := event.Kind == agents.Stop && turn.Inferred && event.tick > turn.Start; event.tick < session.Tick && !mends {
 		return
 	}
 	if event.Subagent != "" {

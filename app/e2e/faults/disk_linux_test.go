@@ -28,6 +28,13 @@ func onSmallDisk(t *testing.T) *machine {
 	return m
 }
 
+func (m *machine) fails(why string, args ...string) {
+	m.t.Helper()
+	if out, err := m.nodbar(patience, args...); err == nil || !strings.Contains(out, why) {
+		m.t.Errorf("nodbar %s: got %v, want a failure with %q:\n%s", strings.Join(args, " "), err, why, out)
+	}
+}
+
 func (m *machine) waitProblem(why string) {
 	m.t.Helper()
 	m.wait("the problem "+why, func(s wire.Snapshot) bool {

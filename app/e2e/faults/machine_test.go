@@ -96,13 +96,6 @@ func (m *machine) ok(args ...string) string {
 	return out
 }
 
-func (m *machine) fails(why string, args ...string) {
-	m.t.Helper()
-	if out, err := m.nodbar(patience, args...); err == nil || !strings.Contains(out, why) {
-		m.t.Errorf("nodbar %s: got %v, want a failure with %q:\n%s", strings.Join(args, " "), err, why, out)
-	}
-}
-
 // hook gives what the agent is told. It fails the test if the hook hangs or fails.
 func (m *machine) hook(session, event, command string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
