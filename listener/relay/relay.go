@@ -77,7 +77,7 @@ func (c call) handle(stdin io.Reader) (reply []byte, err error) {
 	}
 	decision := hooks.Run(context.Background(), c.agent, c.hook, event, payload)
 	report := c.report(event)
-	if decision.Choice != "" || decision.Input != nil || decision.Halt || decision.Context != "" || decision.Warning != "" {
+	if saysSomething(decision) {
 		decision = c.weigh(event, decision, &report)
 	}
 	answer, err := c.tell(report)
@@ -87,7 +87,14 @@ func (c call) handle(stdin io.Reader) (reply []byte, err error) {
 	if err == nil && report.Warning != "" {
 		err = errors.New(strings.TrimPrefix(report.Warning, "nodbar: "))
 	}
+	if !saysSomething(decision) {
+		return nil, err
+	}
 	return c.agent.Encode(c.hook, event, decision).Stdout, err
+}
+
+func saysSomething(d agents.Decision) bool {
+	return d.Choice != "" || d.Input != nil || d.Halt || d.Context != "" || d.Warning != ""
 }
 
 func disabled() bool {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"syscall"
 	"time"
 
@@ -56,16 +57,8 @@ func (c *Conn) Send(message Message, deadline time.Time) error {
 // Report sends a hook's report, and reads the first reply. It gives up on an
 // app that shows no sign of life for AckWithin.
 func (c *Conn) Report(report *Report) (Reply, error) {
-	// Not a Message: encoding/json would first prepare for each of its other fields.
-	line, err := json.Marshal(struct {
-		V      int     `json:"v"`
-		Method Method  `json:"method"`
-		Report *Report `json:"report"`
-	}{Version, MethodReport, report})
-	if err == nil {
-		err = c.write(append(line, '\n'), AckWithin)
-	}
-	if err != nil {
+	line := appendJSON(make([]byte, 0, 1024), reflect.ValueOf(&Message{V: Version, Method: MethodReport, Report: report}))
+	if err := c.write(append(line, '\n'), AckWithin); err != nil {
 		return Reply{}, err
 	}
 	// An app that has taken more than a socket can hold is awake, and needs time to parse it.
