@@ -92,18 +92,19 @@ func millionEvents(b *bench) {
 		runtime.ReadMemStats(&memory)
 		return held{int(memory.HeapAlloc), runtime.NumGoroutine(), len(must(os.ReadDir("/proc/self/fd")))}
 	}
-	first := part(0)
-	last := first
-	for p := 1; p < 10; p++ {
-		last = part(p)
+	var parts []held
+	for p := range 10 {
+		parts = append(parts, part(p))
 	}
+	// An ended session is remembered for a minute, so the first parts are still filling up.
+	first, last := parts[4], parts[9]
 	turns := 0
 	for _, row := range l.Snapshot().Sessions {
 		turns += row.Finishes
 	}
-	const after = ", after 100,000"
+	const after = ", after 500,000"
 	b.row("A million events, each acknowledged: turns counted", fmt.Sprint(turns), "100000 sent", "none lost", turns == eventsInPart)
-	b.row("A million events: live heap", mb(last.heap), mb(first.heap)+after, "flat: within 10%", last.heap <= first.heap*11/10)
+	b.row("A million events: live heap", fmt.Sprint(last.heap/1000, " kB"), fmt.Sprint(first.heap/1000, " kB", after), "flat: within 10%", last.heap <= first.heap*11/10)
 	b.row("A million events: goroutines", fmt.Sprint(last.goroutines), fmt.Sprint(first.goroutines, after), "flat", last.goroutines <= first.goroutines)
 	b.row("A million events: descriptors", fmt.Sprint(last.descriptors), fmt.Sprint(first.descriptors, after), "flat", last.descriptors <= first.descriptors)
 }

@@ -94,8 +94,8 @@ func (f *Follower) run() {
 		return
 	}
 	defer f.watcher.Close()
-	retry := time.NewTimer(0)
-	defer retry.Stop()
+	// One timer serves all missing files, so that an event costs the same however many there are.
+	var retry <-chan time.Time
 	for {
 		select {
 		case <-f.wake:
@@ -106,12 +106,14 @@ func (f *Follower) run() {
 			for _, file := range f.files {
 				f.read(file)
 			}
-		case <-retry.C:
+		case <-retry:
+			retry = nil
+			f.lookForMissing()
 		case <-f.done:
 			return
 		}
-		if next, ok := f.lookForMissing(); ok {
-			retry.Reset(time.Until(next))
+		if retry == nil && len(f.missing) > 0 {
+			retry = time.After(firstRetry)
 		}
 	}
 }
@@ -182,27 +184,26 @@ func (f *Follower) changed(event fsnotify.Event) {
 }
 
 func (f *Follower) lookFor(path string, file *file) {
-	if f.missing[path] == nil || file.wait > firstRetry {
-		file.wait, file.retry, f.missing[path] = firstRetry/2, time.Time{}, file
-	}
+	file.wait = firstRetry
+	f.try(path, file)
 }
 
-// lookForMissing tries the files whose wait is over, and says when the next one's will be.
-func (f *Follower) lookForMissing() (next time.Time, ok bool) {
+func (f *Follower) lookForMissing() {
 	now := time.Now()
 	for path, file := range f.missing {
 		if !file.retry.After(now) {
-			if file.wait *= 2; f.attach(path, file) || file.wait > lastRetry {
-				delete(f.missing, path)
-				continue
-			}
-			file.retry = now.Add(file.wait)
-		}
-		if !ok || file.retry.Before(next) {
-			next, ok = file.retry, true
+			file.wait *= 2
+			f.try(path, file)
 		}
 	}
-	return next, ok
+}
+
+func (f *Follower) try(path string, file *file) {
+	if f.attach(path, file) || file.wait > lastRetry {
+		delete(f.missing, path)
+	} else {
+		file.retry, f.missing[path] = time.Now().Add(file.wait), file
+	}
 }
 
 // attach reads a file only once it is watched, so that no change falls between the two.
