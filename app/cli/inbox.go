@@ -3,7 +3,7 @@ package cli
 import (
 	"os"
 
-	"github.com/nodbar/nodbar/app/inbox"
+	"github.com/nodbar/nodbar/app/internal/inbox"
 )
 
 var _ = register[inboxCommand]("inbox", daily, "Review and answer requests with the keyboard.")

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/nodbar/nodbar/app/phone"
+	"github.com/nodbar/nodbar/app/internal/phone"
 	"github.com/nodbar/nodbar/listener/wire"
 )
 

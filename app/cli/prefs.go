@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/nodbar/nodbar/agents"
-	"github.com/nodbar/nodbar/app/login"
-	"github.com/nodbar/nodbar/app/resume"
+	"github.com/nodbar/nodbar/app/internal/login"
+	"github.com/nodbar/nodbar/app/internal/resume"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs"
 )

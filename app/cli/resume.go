@@ -7,8 +7,8 @@ import (
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/app/internal/phrase"
+	"github.com/nodbar/nodbar/app/internal/resume"
 	"github.com/nodbar/nodbar/app/internal/styled"
-	"github.com/nodbar/nodbar/app/resume"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs"
 	"github.com/nodbar/nodbar/prefs/home"

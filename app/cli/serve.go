@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	"github.com/nodbar/nodbar/app/desktop"
-	"github.com/nodbar/nodbar/app/menubar"
+	"github.com/nodbar/nodbar/app/internal/menubar"
 	"github.com/nodbar/nodbar/listener"
 	"github.com/nodbar/nodbar/listener/wire"
 )

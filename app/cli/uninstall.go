@@ -6,7 +6,7 @@ import (
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/setup"
-	"github.com/nodbar/nodbar/app/login"
+	"github.com/nodbar/nodbar/app/internal/login"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs"
 	"github.com/nodbar/nodbar/prefs/home"

@@ -17,7 +17,7 @@ import (
 
 	"github.com/nodbar/nodbar/app/desktop/mac"
 	"github.com/nodbar/nodbar/app/desktop/mac/internal/gnustep"
-	"github.com/nodbar/nodbar/app/menubar"
+	"github.com/nodbar/nodbar/app/internal/menubar"
 	"github.com/nodbar/nodbar/listener/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/shell"
-	"github.com/nodbar/nodbar/app/alerts"
+	"github.com/nodbar/nodbar/app/internal/alerts"
 	"github.com/nodbar/nodbar/app/internal/phrase"
 	"github.com/nodbar/nodbar/listener/wire"
 )

@@ -13,10 +13,10 @@ import (
 	"github.com/nodbar/nodbar/agents/setup"
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/app/internal/action"
+	"github.com/nodbar/nodbar/app/internal/login"
+	"github.com/nodbar/nodbar/app/internal/menu"
 	"github.com/nodbar/nodbar/app/internal/phrase"
-	"github.com/nodbar/nodbar/app/login"
-	"github.com/nodbar/nodbar/app/menu"
-	"github.com/nodbar/nodbar/app/resume"
+	"github.com/nodbar/nodbar/app/internal/resume"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs/home"
 )

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nodbar/nodbar/app/phone"
+	"github.com/nodbar/nodbar/app/internal/phone"
 	"github.com/nodbar/nodbar/app/terminal"
 	"github.com/nodbar/nodbar/listener/remote"
 	"github.com/nodbar/nodbar/listener/state"

@@ -8,7 +8,7 @@ import (
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/app/internal/action"
 	"github.com/nodbar/nodbar/app/internal/phrase"
-	"github.com/nodbar/nodbar/app/resume"
+	"github.com/nodbar/nodbar/app/internal/resume"
 	"github.com/nodbar/nodbar/listener/wire"
 )
 

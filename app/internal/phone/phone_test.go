@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/nodbar/nodbar/agents"
-	"github.com/nodbar/nodbar/app/alerts"
 	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/internal/alerts"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs"
 	"github.com/nodbar/nodbar/prefs/home"

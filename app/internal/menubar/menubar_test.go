@@ -20,7 +20,7 @@ import (
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/setup"
 	"github.com/nodbar/nodbar/app/desktop"
-	"github.com/nodbar/nodbar/app/login"
+	"github.com/nodbar/nodbar/app/internal/login"
 	"github.com/nodbar/nodbar/listener"
 	"github.com/nodbar/nodbar/listener/proc"
 	"github.com/nodbar/nodbar/listener/wire"

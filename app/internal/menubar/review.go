@@ -5,7 +5,7 @@ import (
 	"errors"
 	"os"
 
-	"github.com/nodbar/nodbar/app/menu"
+	"github.com/nodbar/nodbar/app/internal/menu"
 	"github.com/nodbar/nodbar/app/terminal"
 	"github.com/nodbar/nodbar/prefs/home"
 )

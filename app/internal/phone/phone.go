@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/nodbar/nodbar/agents"
-	"github.com/nodbar/nodbar/app/alerts"
 	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/internal/alerts"
 	"github.com/nodbar/nodbar/listener/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nodbar/nodbar/app/alerts"
+	"github.com/nodbar/nodbar/app/internal/alerts"
 	"github.com/nodbar/nodbar/listener/wire"
 )
 

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/nodbar/nodbar/agents/setup"
-	"github.com/nodbar/nodbar/app/alerts"
 	"github.com/nodbar/nodbar/app/desktop"
-	"github.com/nodbar/nodbar/app/login"
-	"github.com/nodbar/nodbar/app/menu"
-	"github.com/nodbar/nodbar/app/resume"
+	"github.com/nodbar/nodbar/app/internal/alerts"
+	"github.com/nodbar/nodbar/app/internal/login"
+	"github.com/nodbar/nodbar/app/internal/menu"
+	"github.com/nodbar/nodbar/app/internal/resume"
 	"github.com/nodbar/nodbar/listener/wire"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/nodbar/nodbar/app/login"
+	"github.com/nodbar/nodbar/app/internal/login"
 	"github.com/nodbar/nodbar/prefs"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/nodbar/nodbar/agents/setup"
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/app/internal/action"
+	"github.com/nodbar/nodbar/app/internal/login"
 	"github.com/nodbar/nodbar/app/internal/phrase"
-	"github.com/nodbar/nodbar/app/login"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs"
 )

@@ -14,8 +14,8 @@ import (
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/setup"
-	"github.com/nodbar/nodbar/app/alerts"
 	"github.com/nodbar/nodbar/app/desktop"
+	"github.com/nodbar/nodbar/app/internal/alerts"
 	"github.com/nodbar/nodbar/app/terminal"
 	"github.com/nodbar/nodbar/listener"
 	"github.com/nodbar/nodbar/listener/state"
