@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -281,7 +282,10 @@ while read -r line; do echo "typed $line" >>~/log; done
 	for i, item := range []string{"Mend the cart", "Resume All"} {
 		ended := agent()
 		must(t, syscall.Kill(ended.PID, syscall.SIGKILL))
-		s.wait("the agent to end", func() bool { return !ended.Alive() })
+		s.wait("the agent's shell to move on", func() bool {
+			args, _ := proc.Args(ended.Parent)
+			return !ended.Alive() && !slices.Contains(args, id)
+		})
 		s.choose("Resume", item)
 		logged(resumed, i+2)
 	}
