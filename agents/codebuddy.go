@@ -36,7 +36,8 @@ var _ = register(Agent{
 		Subcommands: []string{"config", "mcp", "sandbox", "plugin", "doctor", "update", "install", "daemon", "ps", "logs",
 			"attach", "kill", "auto-mode"},
 	},
-	Source: "the headless CodeBuddy Code 2.117.0 in the npm package @tencent-ai/agent-sdk",
+	Source:  "the headless CodeBuddy Code 2.117.0 in the npm package @tencent-ai/agent-sdk",
+	RunWith: "headless, in its SDK 0.3.201",
 })
 
 type codebuddyDialect struct{ claudeDialect }
@@ -45,8 +46,14 @@ func (d codebuddyDialect) Decode(hook Hook, payload []byte) (Event, error) {
 	event, err := d.claudeDialect.Decode(hook, payload)
 	switch {
 	case err != nil:
+	case hook.Name == "Stop" && event.Summary == "Interrupted by user":
+		event.Outcome, event.Summary = Interrupted, "" // its transcript has this as an error
 	case hook.Name == "Stop" && codebuddyFailed(event.Transcript):
 		event.Outcome = Failed
+	case hook.Name == "PostToolUse" && event.Tool != nil && event.Tool.Result == Unknown:
+		if gjson.GetBytes(event.Tool.Output, "exitCode").Raw == "0" && !gjson.GetBytes(event.Tool.Input, "run_in_background").Bool() {
+			event.Tool.Result = Passed
+		}
 	case hook.Name == "Notification" && event.Kind != Waiting:
 		event.Kind = Ignored // the notice of a login has no session
 	}

@@ -38,7 +38,8 @@ var _ = register(Agent{
 			"--tools=", "--disallowed-tools=", "--reasoning-effort=", "--disable-web-search", "--no-plan", "--no-subagents",
 			"--no-alt-screen", "--minimal", "--fullscreen"},
 	},
-	Source: "the hooks guide in @xai-official/grok 1.0.41, and xai-org/grok-build of 2026-08-19",
+	Source:  "the hooks guide in @xai-official/grok 1.0.41, and xai-org/grok-build of 2026-08-19",
+	RunWith: "1.0.41",
 })
 
 type grokDialect struct{}

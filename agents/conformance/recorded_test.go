@@ -46,7 +46,8 @@ func TestRecordedStory(t *testing.T) {
 		for _, c := range calls {
 			_, event := decode(t, agent, c)
 			checkEvent(t, event)
-			if !agents.ValidSessionID(event.SessionID) || event.Cwd != "/project" {
+			placed := event.Cwd == "/project" || event.Cwd == "" && event.Kind == agents.SessionStart
+			if !agents.ValidSessionID(event.SessionID) || !placed {
 				t.Errorf("%s is in session %q, folder %q", c.Event, event.SessionID, event.Cwd)
 			}
 			switch {
@@ -58,6 +59,7 @@ func TestRecordedStory(t *testing.T) {
 				told = append(told, event.Tool.Command+" "+string(event.Tool.Result))
 			}
 		}
+		told = slices.Compact(told) // CodeBuddy asks again about a call that its client allowed
 		want := []string{
 			"Make the first file", "may I sh wait.sh", "sh wait.sh passed",
 			"Make the second file", "may I touch denied",

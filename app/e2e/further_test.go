@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -31,6 +33,10 @@ type further struct {
 	asksAfterAllow bool
 	// interrupt is the keys that stop a turn.
 	interrupt []string
+	// rewinds is for an agent that tells nobody of a turn stopped before the model's first reply.
+	rewinds bool
+	// headless is for an agent that is driven by lines of JSON, with no screen.
+	headless bool
 }
 
 func TestGemini(t *testing.T) {
@@ -43,6 +49,17 @@ func TestQwen(t *testing.T) {
 
 func TestCopilot(t *testing.T) {
 	further{Agent: rig.Copilot, shell: "bash", optIn: true, asks: "Do you want to run", interrupt: []string{"C-c"}}.story(t)
+}
+
+func TestGrok(t *testing.T) {
+	further{
+		Agent: rig.Grok, shell: "run_terminal_command", optIn: true, asks: "Yes, proceed", asksAfterAllow: true,
+		interrupt: []string{"C-c"}, rewinds: true,
+	}.story(t)
+}
+
+func TestCodeBuddy(t *testing.T) {
+	further{Agent: rig.CodeBuddy, shell: "Bash", asks: "can_use_tool", headless: true}.story(t)
 }
 
 func TestOpenCode(t *testing.T) {
@@ -66,7 +83,7 @@ func (f further) story(t *testing.T) {
 	w := rig.New(t)
 	w.Configure(f.Agent)
 	declared, err := agents.Find(f.Name)
-	if pinned := rig.Version(f.Package); err != nil || declared.RunWith != pinned {
+	if pinned := rig.Version(f.Package); err != nil || !strings.HasSuffix(" "+declared.RunWith, " "+pinned) {
 		t.Fatalf("the docs would not say that %s %s is run (%v)", f.Name, pinned, err)
 	}
 	w.Serve()
@@ -98,6 +115,11 @@ func (r furtherRun) holdTools(on bool) {
 // submit presses Enter again where it was dropped, as Gemini CLI does just after a paste.
 func (r furtherRun) submit(prompt string) {
 	r.T.Helper()
+	if r.headless {
+		r.pane.Submit(fmt.Sprintf(`{"type":"user","message":{"role":"user","content":%q}}`, prompt))
+		r.WaitModel(model.User, prompt)
+		return
+	}
 	r.pane.Submit(prompt)
 	pressed := time.Now()
 	r.Wait("the model to be sent "+prompt, func() bool {
@@ -173,6 +195,11 @@ func (r furtherRun) approveInTheTerminal() {
 	r.T.Helper()
 	r.pane.WaitText(r.asks)
 	r.WaitSession(rig.Session{State: "needsInput"})
+	if r.headless {
+		id := regexp.MustCompile(`"request_id":("[^"]+")`).FindStringSubmatch(r.pane.Screen())[1]
+		r.pane.Submit(`{"type":"control_response","response":{"subtype":"success","request_id":` + id + `,"response":{"allowed":true}}}`)
+		return
+	}
 	r.pane.Press("Enter")
 }
 
@@ -195,8 +222,15 @@ func (r furtherRun) answerInTheTerminal() {
 }
 
 func (r furtherRun) interruptTurn() {
-	r.Model.On("Think for ever", model.Hang())
-	r.submit("Think for ever")
+	if r.rewinds {
+		r.Write("begun", "The turn has begun")
+		r.Model.On("Think for ever", r.command("cat begun"), model.Hang())
+		r.submit("Think for ever")
+		r.WaitModel(model.Result, "The turn has begun")
+	} else {
+		r.Model.On("Think for ever", model.Hang())
+		r.submit("Think for ever")
+	}
 	r.WaitSession(rig.Session{State: "running"})
 	for i, key := range r.interrupt {
 		if i > 0 {
@@ -204,7 +238,9 @@ func (r furtherRun) interruptTurn() {
 		}
 		r.pane.Press(key)
 	}
-	if r.interrupt == nil {
+	if r.headless {
+		r.pane.Submit(`{"type":"control_request","request_id":"stop","request":{"subtype":"interrupt"}}`)
+	} else if r.interrupt == nil {
 		r.pane.Press("Escape")
 	}
 	r.finished("interrupted", "")
@@ -264,7 +300,8 @@ exec -a "$0" %s "$@" <"$file"
 		}
 		// Some agents name a folder after the project's path.
 		dashed := strings.ReplaceAll(w.Project, "/", "-")
-		text := strings.NewReplacer(w.Project, "/project", w.Home, "/home/me", dashed, "-project", w.Dir, "").Replace(lines.String())
+		text := strings.NewReplacer(w.Project, "/project", w.Home, "/home/me", dashed, "-project", dashed[1:], "project",
+			url.PathEscape(w.Project), "%2Fproject", w.Dir, "").Replace(lines.String())
 		w.Write(filepath.Join(rig.Repo(), "agents", "testdata", agent.Name, "story-"+rig.Version(agent.Package)+".jsonl"), text)
 	})
 }

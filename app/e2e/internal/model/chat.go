@@ -50,10 +50,14 @@ func replyChat(w http.ResponseWriter, req Request, reply Reply) {
 		message["tool_calls"], finish = calls, "tool_calls"
 	}
 	id := "chatcmpl-" + rand.Text()
+	kind := "chat.completion"
+	if req.Stream {
+		kind += ".chunk"
+	}
 	completion := func(choice object) object {
 		choice["index"] = 0
 		usage := object{"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
-		return object{"id": id, "model": "mock", "created": 1, "choices": []object{choice}, "usage": usage}
+		return object{"id": id, "object": kind, "model": "mock", "created": 1, "choices": []object{choice}, "usage": usage}
 	}
 	if !req.Stream {
 		writeJSON(w, http.StatusOK, completion(object{"message": message, "finish_reason": finish}))
