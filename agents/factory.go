@@ -38,7 +38,8 @@ var _ = register(Agent{
 		Resume: []string{"--resume", sessionID},
 		Keep:   []string{"--auto=", "--use-spec", "--disable-builtin-skills"},
 	},
-	Source: "the npm package droid 0.215.0",
+	Source:  "the npm package droid 0.215.0",
+	RunWith: "headless, 0.215.0",
 })
 
 // factoryFiles follows the user. Once hooks.json exists Droid ignores the hooks
@@ -68,17 +69,24 @@ func (factoryDialect) Decode(hook Hook, payload []byte) (Event, error) {
 		event.Kind, event.Outcome, event.Summary = Stop, Interrupted, ""
 	case hook.Kind == ToolStart && event.Tool != nil && event.Tool.Name == AskUser:
 		event.Request = terminalQuestion(event.Tool)
+	case hook.Kind == ToolEnd && event.Tool != nil && event.Tool.Name == Bash:
+		if strings.HasSuffix(gjson.ParseBytes(event.Tool.Output).Str, "[Process exited with code 0]") {
+			event.Tool.Result = Passed
+		}
 	case hook.Kind == Stop:
 		var text string
-		event.Outcome, text = factoryEnding(event.Transcript)
+		lines := newestLines(event.Transcript)
+		if event.Outcome, text = factoryEnding(lines); event.Outcome == "" && factoryCommandFailed(lines) {
+			event.Outcome = Errors
+		}
 		event.Summary = cmp.Or(text, event.Summary)
 	}
 	return event, err
 }
 
 // factoryEnding reads the last message. When the turn died it is an error that only the user sees.
-func factoryEnding(transcript string) (Outcome, string) {
-	for _, line := range newestLines(transcript) {
+func factoryEnding(newest [][]byte) (Outcome, string) {
+	for _, line := range newest {
 		message := gjson.GetBytes(line, "message")
 		if !message.Exists() || message.Get("hookEventName").Exists() {
 			continue
@@ -94,6 +102,23 @@ func factoryEnding(transcript string) (Outcome, string) {
 		break
 	}
 	return "", ""
+}
+
+// factoryCommandFailed reads back to the turn's prompt.
+func factoryCommandFailed(newest [][]byte) bool {
+	for _, line := range newest {
+		message := gjson.GetBytes(line, "message")
+		if message.Get("role").Str != "user" || message.Get("visibility").Exists() {
+			continue
+		}
+		if !message.Get(`content.#(type=="tool_result")`).Exists() {
+			break
+		}
+		if message.Get(`content.#(is_error==true)#|#(content%"Error: Command failed*")`).Exists() {
+			return true
+		}
+	}
+	return false
 }
 
 func factoryLine(line []byte) []Event {

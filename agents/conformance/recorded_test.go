@@ -65,6 +65,9 @@ func TestRecordedStory(t *testing.T) {
 			"Make the second file", "may I touch denied",
 			"Make the third file", "may I touch third; false", "touch third; false failed", "Think for ever",
 		}
+		if agent.Name == "factory" { // "droid exec" has no event for a prompt or a failed command
+			want = []string{"may I sh wait.sh", "sh wait.sh passed", "may I touch denied", "may I touch third; false"}
+		}
 		if !slices.Equal(told[:min(len(told), len(want))], want) {
 			t.Errorf("it tells of:\n%s", strings.Join(told, "\n"))
 		}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -25,6 +26,8 @@ type further struct {
 	rig.Agent
 	// shell is its tool that runs a command.
 	shell string
+	// shellArgs is what else that tool requires.
+	shellArgs model.Args
 	// optIn is for an agent with no permission event.
 	optIn bool
 	// asks is what its own permission prompt shows, if it has one. Enter approves it.
@@ -35,8 +38,10 @@ type further struct {
 	interrupt []string
 	// rewinds is for an agent that tells nobody of a turn stopped before the model's first reply.
 	rewinds bool
-	// headless is for an agent that is driven by lines of JSON, with no screen.
-	headless bool
+	// headless is the format of a prompt, for an agent that is driven by lines of JSON.
+	headless string
+	// batch is for a headless agent that has no event for a prompt, can't be interrupted and prints no replies.
+	batch bool
 }
 
 func TestGemini(t *testing.T) {
@@ -59,7 +64,14 @@ func TestGrok(t *testing.T) {
 }
 
 func TestCodeBuddy(t *testing.T) {
-	further{Agent: rig.CodeBuddy, shell: "Bash", asks: "can_use_tool", headless: true}.story(t)
+	further{Agent: rig.CodeBuddy, shell: "Bash", asks: "can_use_tool", headless: `{"type":"user","message":{"role":"user","content":%q}}`}.story(t)
+}
+
+func TestFactory(t *testing.T) {
+	further{
+		Agent: rig.Factory, shell: "Execute", shellArgs: model.Args{"summary": "Make a file", "riskLevel": "low", "riskLevelReason": "It is a test"},
+		optIn: true, headless: `{"role":"user","content":%q}`, batch: true,
+	}.story(t)
 }
 
 func TestOpenCode(t *testing.T) {
@@ -96,7 +108,9 @@ func (f further) story(t *testing.T) {
 	r.allow()
 	r.deny()
 	r.answerInTheTerminal()
-	r.interruptTurn()
+	if !f.batch {
+		r.interruptTurn()
+	}
 	r.failTurn()
 	w.Nodbar("setup", f.Name) // puts the hook program back after a recording
 	if out := w.Nodbar("doctor", f.Name); strings.Contains(out, "none yet") {
@@ -115,8 +129,8 @@ func (r furtherRun) holdTools(on bool) {
 // submit presses Enter again where it was dropped, as Gemini CLI does just after a paste.
 func (r furtherRun) submit(prompt string) {
 	r.T.Helper()
-	if r.headless {
-		r.pane.Submit(fmt.Sprintf(`{"type":"user","message":{"role":"user","content":%q}}`, prompt))
+	if r.headless != "" {
+		r.pane.Submit(fmt.Sprintf(r.headless, prompt))
 		r.WaitModel(model.User, prompt)
 		return
 	}
@@ -133,7 +147,9 @@ func (r furtherRun) submit(prompt string) {
 }
 
 func (r furtherRun) command(line string) model.Reply {
-	return model.Use(r.shell, model.Args{"command": line, "description": "Make a file"})
+	args := model.Args{"command": line, "description": "Make a file"}
+	maps.Copy(args, r.shellArgs)
+	return model.Use(r.shell, args)
 }
 
 func (r furtherRun) allow() {
@@ -142,7 +158,9 @@ func (r furtherRun) allow() {
 	r.Write("wait.sh", line+"\n")
 	r.Model.On(prompt, r.command("sh wait.sh").After(thought), model.Say("The file is **there**."))
 	r.submit(prompt)
-	r.WaitSession(rig.Session{Agent: r.Name, State: "running", Cwd: r.Project})
+	if !r.batch {
+		r.WaitSession(rig.Session{Agent: r.Name, State: "running", Cwd: r.Project})
+	}
 	close(thought)
 	id := r.answerable("sh wait.sh")
 	if r.Exists("allowed") {
@@ -176,7 +194,7 @@ func (r furtherRun) finished(outcome, summary string) {
 		return len(s.Sessions) == 1 && len(s.Requests) == 0 && s.Sessions[0].Like(rig.Session{State: "finished", Outcome: outcome}) &&
 			strings.Contains(s.Sessions[0].Summary, summary)
 	})
-	if row := s.Sessions[0]; row.Title == "" || !strings.HasSuffix(row.TerminalID, r.pane.ID) {
+	if row := s.Sessions[0]; row.Title == "" && !r.batch || !strings.HasSuffix(row.TerminalID, r.pane.ID) {
 		r.T.Errorf("the row has no title, or is not in pane %s: %+v", r.pane.ID, row)
 	}
 }
@@ -195,7 +213,7 @@ func (r furtherRun) approveInTheTerminal() {
 	r.T.Helper()
 	r.pane.WaitText(r.asks)
 	r.WaitSession(rig.Session{State: "needsInput"})
-	if r.headless {
+	if r.headless != "" {
 		id := regexp.MustCompile(`"request_id":("[^"]+")`).FindStringSubmatch(r.pane.Screen())[1]
 		r.pane.Submit(`{"type":"control_response","response":{"subtype":"success","request_id":` + id + `,"response":{"allowed":true}}}`)
 		return
@@ -238,7 +256,7 @@ func (r furtherRun) interruptTurn() {
 		}
 		r.pane.Press(key)
 	}
-	if r.headless {
+	if r.headless != "" {
 		r.pane.Submit(`{"type":"control_request","request_id":"stop","request":{"subtype":"interrupt"}}`)
 	} else if r.interrupt == nil {
 		r.pane.Press("Escape")
@@ -254,6 +272,12 @@ func (r furtherRun) failTurn() {
 
 func (r furtherRun) loseTheHookProgram() {
 	r.Run("rm", r.Path("~/.nodbar/bin/nodbar-hook"))
+	if r.batch {
+		r.Model.On("Go on alone", r.command("touch alone"))
+		r.submit("Go on alone")
+		r.WaitFile("alone")
+		return
+	}
 	r.Model.On("Go on alone", model.Say("Fine by myself."))
 	r.submit("Go on alone")
 	r.pane.WaitText("Fine by myself.")
