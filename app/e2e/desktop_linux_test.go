@@ -159,6 +159,7 @@ func TestOnALinuxDesktop(t *testing.T) {
 	desk.WaitWindow("xfce4-notifyd")
 	desk.OpenMenu()
 	desk.Choose("Fix the rounding")
+	w.Wait("a terminal to show tmux", func() bool { return w.Tmux("list-clients") != "" })
 	desk.Wait("the notification to go", func() bool { return len(desk.Windows("xfce4-notifyd")) == 0 })
 	desk.Shot("jump")
 	if shown := w.Tmux("list-clients", "-F", "#{pane_id}"); shown != shop.ID || len(w.Status().Requests) != 1 {

@@ -92,7 +92,12 @@ func (s *Session) StartNotifyd() (stop func()) {
 
 // Windows gives the places of the visible windows of a class, oldest first.
 func (s *Session) Windows(class string) (places []image.Rectangle) {
-	out, _ := s.command("xdotool", "search", "--onlyvisible", "--class", class, "getwindowgeometry", "--shell", "%@").Output()
+	// xdotool dies if any window goes while it searches, which is not the same as finding none.
+	var out []byte
+	s.Wait("a whole search of the windows", func() bool {
+		out, _ = s.command("xdotool", "search", "--onlyvisible", "--class", class, "getwindowgeometry", "--shell", "%@").CombinedOutput()
+		return !strings.Contains(string(out), "X Error")
+	})
 	for _, window := range strings.Split(string(out), "WINDOW=")[1:] {
 		var id, x, y, w, h int
 		if _, err := fmt.Sscanf(window, "%d\nX=%d\nY=%d\nWIDTH=%d\nHEIGHT=%d", &id, &x, &y, &w, &h); err == nil {
