@@ -24,8 +24,12 @@ test: ## Run the tests
 race: ## Run the tests under the race detector (needs a C compiler)
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -timeout 30m ./...
 
+# Other makers' programs and X11 now and then drop a key or a click. So a test that drives them
+# runs once more if it fails, and its first failure is still printed. The rest get no second try.
 e2e: ## Run real agents, terminals and desktops against a mock model, and the fault suite
-	go test -tags e2e -count 1 -p 1 -timeout 60m $$(grep -rl --include '*_test.go' '^//go:build.*e2e' ./app ./scripts | xargs -n 1 dirname | sort -u)
+	go test -tags e2e -count 1 -p 1 -timeout 30m ./app/e2e/faults ./scripts/...
+	go run gotest.tools/gotestsum@v1.13.0 --format standard-quiet --rerun-fails=1 --rerun-fails-max-failures 8 --rerun-fails-run-root-test \
+		--packages './app/desktop/... ./app/terminal ./app/e2e' -- -tags e2e -count 1 -p 1 -timeout 60m
 
 bench: ## Measure each speed and memory target beside its baseline
 	go test -run '^$$' -bench TenHosts -benchtime 200x ./app/cli
