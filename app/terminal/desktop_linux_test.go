@@ -173,6 +173,11 @@ func TestZellij(t *testing.T) {
 		w.agent("a"), w.agent("b"), w.agent("c"), w.agent("f")))
 	w.window("xterm", "-e", "zellij", "--session", "work", "--new-session-with-layout", layout)
 	w.isIn("zellij", "a", "b", "c", "f")
+	// A Zellij that has just started takes what is typed for its terminal's replies.
+	w.wait("Zellij to pass keys on", func() bool {
+		w.run("xdotool", "key", "Return")
+		return w.read("a.typed")+w.read("b.typed")+w.read("c.typed")+w.read("f.typed") != ""
+	})
 	w.window("xterm", "-e", w.agent("x"))
 	w.jumpsAmong("b", "c", "x", "f", "a", "c")
 	w.typesInto("b", "a", "c", "f", "x")
