@@ -23,7 +23,7 @@ func TestAllowFromThePhone(t *testing.T) {
 	}
 	w := rig.New(t)
 	address := freeAddress(t)
-	w.Write("~/ntfy.yml", "listen-http: "+address+"\nvisitor-request-limit-burst: 100000\n")
+	w.Write("~/ntfy.yml", "listen-http: "+address+"\ncache-file: "+w.Path("~/ntfy.db")+"\nvisitor-request-limit-burst: 100000\n")
 	if err := w.Command(ntfy, "serve", "--config", w.Path("~/ntfy.yml")).Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -63,9 +63,9 @@ func (n ntfy) send(ctx context.Context, m message) error {
 	return n.web.send(ctx, http.MethodPost, n.server, n.token, out)
 }
 
-// retract is not tried again: a server older than 2.16 has no such call, and a stale button approves nothing.
-func (n ntfy) retract(ctx context.Context, id string) {
-	_ = n.web.send(ctx, http.MethodDelete, n.server+n.topic+"/"+id, n.token, nil)
+// retract is refused by a server older than 2.16. The stale button that stays approves nothing.
+func (n ntfy) retract(ctx context.Context, id string) error {
+	return n.web.send(ctx, http.MethodDelete, n.server+n.topic+"/"+id, n.token, nil)
 }
 
 // listen reads the topic for answers until the connection ends.

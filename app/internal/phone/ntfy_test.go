@@ -20,8 +20,8 @@ import (
 
 const accessToken = "tk_00000000000000000000000000000"
 
-// startNtfy runs a real server that is set up as the manual advises: closed to
-// all but one user, except that anyone may write to the topic for answers.
+// startNtfy runs a real server that is set up as the manual advises: with a cache
+// file, and closed to all but one user, except that anyone may write to the topic for answers.
 func startNtfy(t *testing.T) (address string) {
 	program, err := exec.LookPath("ntfy")
 	if err != nil && os.Getenv("CI") == "" {
@@ -37,6 +37,7 @@ func startNtfy(t *testing.T) (address string) {
 	// Nobody logs in by password, so this is the hash of none.
 	hash := "$2a$10$" + strings.Repeat("a", 53)
 	if err := os.WriteFile(config, []byte(`listen-http: `+free.Addr().String()+`
+cache-file: `+dir+`/messages.db
 auth-file: `+dir+`/users.db
 auth-default-access: deny-all
 auth-users: ["me:`+hash+`:user"]

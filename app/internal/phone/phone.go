@@ -15,14 +15,12 @@ import (
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/app/internal/alerts"
+	"github.com/nodbar/nodbar/app/internal/phrase"
 	"github.com/nodbar/nodbar/listener/wire"
 )
 
-const (
-	// lookEvery is how often the screen is looked at, while an alert waits for the user to leave.
-	lookEvery             = 2 * time.Second
-	firstRetry, lastRetry = 2 * time.Second, 2 * time.Minute
-)
+// lookEvery is how often the screen is looked at, while an alert waits for the user to leave.
+const lookEvery = 2 * time.Second
 
 // Phone is a sink for alerts. It keeps no queue: each channel sends what still
 // stands, so a server that was down gets nothing stale when it returns.
@@ -131,12 +129,14 @@ func (p *Phone) start(ctx context.Context, config Config) (stop func()) {
 func (p *Phone) deliver(ctx context.Context, config Config, address string, to channel) {
 	const trouble = "Alerts are not reaching the phone"
 	defer p.report(address, trouble, nil)
+	var retracting sync.WaitGroup
+	defer retracting.Wait()
 	shown := map[string]string{} // each message's alert
 	for retry := firstRetry; ctx.Err() == nil; {
 		unsent, gone, changed := p.outstanding(address, shown)
 		for _, id := range gone {
 			delete(shown, id)
-			to.retract(ctx, id)
+			retracting.Go(func() { persist(ctx, func(ctx context.Context) error { return to.retract(ctx, id) }) })
 		}
 		var again <-chan time.Time
 		switch due := p.firstDue(unsent, config.Away(), address); {
@@ -211,9 +211,19 @@ func (p *Phone) firstDue(unsent []standing, away time.Duration, address string) 
 func (p *Phone) takeAnswers(ctx context.Context, from ntfy) {
 	const trouble = "Answers from the phone can't arrive"
 	defer p.report("answers", trouble, nil)
+	var telling sync.WaitGroup
+	defer telling.Wait()
+	// The phone has already cleared the message that was tapped, so a failure gets one of its own.
+	tapped := func(token string) {
+		if err := p.answer(ctx, from.mint, token); err != nil {
+			m := notice("Your answer was not taken", phrase.Sentence(err.Error())+".")
+			m.ID = rand.Text()
+			telling.Go(func() { persist(ctx, func(ctx context.Context) error { return from.send(ctx, m) }) })
+		}
+	}
 	for retry := firstRetry; ; retry = min(2*retry, lastRetry) {
 		began := time.Now()
-		err := from.listen(ctx, func() { p.report("answers", trouble, nil) }, func(token string) { p.answer(ctx, from, token) })
+		err := from.listen(ctx, func() { p.report("answers", trouble, nil) }, tapped)
 		if time.Since(began) > lastRetry {
 			retry = firstRetry
 		}
@@ -229,11 +239,11 @@ func (p *Phone) takeAnswers(ctx context.Context, from ntfy) {
 	}
 }
 
-// answer acts on a tap. The phone has already cleared the message, so a failure gets one of its own.
-func (p *Phone) answer(ctx context.Context, from ntfy, token string) {
-	claim, err := from.mint.spend(token)
+// answer acts on a tap. Its error is for the user, so a forged token gives none.
+func (p *Phone) answer(ctx context.Context, mint *mint, token string) error {
+	claim, err := mint.spend(token)
 	if errors.Is(err, errForged) {
-		return
+		return nil
 	}
 	if err == nil {
 		command := wire.Command{Verb: wire.Answer, Target: claim.Request, Decision: agents.Decision{Choice: claim.Choice}, By: "the phone"}
@@ -243,8 +253,9 @@ func (p *Phone) answer(ctx context.Context, from ntfy, token string) {
 		}
 	}
 	if err != nil {
-		_ = from.send(ctx, notice("Your answer was not taken", fmt.Sprintf("You chose to %s a request, but %v.", claim.Choice, err)))
+		return fmt.Errorf("you chose to %s a request, but %w", claim.Choice, err)
 	}
+	return nil
 }
 
 func (p *Phone) report(source, trouble string, err error) {

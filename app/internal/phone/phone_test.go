@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -54,6 +55,8 @@ type desk struct {
 	left     time.Time // zero while the user is at the desk
 	headless bool
 	down     map[string]bool
+	failures []int // the replies to the next calls
+	taps     io.Reader
 	got      []string
 	answers  []wire.Command
 	trouble  []wire.Problem
@@ -95,10 +98,18 @@ func (d *desk) RoundTrip(r *http.Request) (*http.Response, error) {
 		<-r.Context().Done()
 		return nil, r.Context().Err()
 	}
+	if r.Method == http.MethodGet {
+		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(d.taps)}, nil
+	}
 	var m struct{ Title string }
 	_ = json.NewDecoder(r.Body).Decode(&m)
-	d.with(func() { d.got = append(d.got, strings.TrimSpace(r.Method+" "+r.URL.Host+" "+m.Title)) })
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(""))}, nil
+	reply := http.StatusOK
+	d.with(func() {
+		if d.got = append(d.got, strings.TrimSpace(r.Method+" "+r.URL.Host+" "+m.Title)); len(d.failures) > 0 {
+			reply, d.failures = d.failures[0], d.failures[1:]
+		}
+	})
+	return &http.Response{StatusCode: reply, Body: io.NopCloser(strings.NewReader(""))}, nil
 }
 
 // after checks all that the servers get in that time.
@@ -192,6 +203,50 @@ func TestADeadServerDelaysNothingElse(t *testing.T) {
 				t.Errorf("the problems are still %+v", d.trouble)
 			}
 		})
+	})
+}
+
+func TestARetractionIsRepeatedOnlyWhileThatCanHelp(t *testing.T) {
+	for name, test := range map[string]struct {
+		failures []int
+		calls    int
+	}{
+		"a busy server":   {[]int{http.StatusInternalServerError, http.StatusTooManyRequests}, 3},
+		"an old server":   {[]int{http.StatusNotFound}, 1},
+		"a broken server": {slices.Repeat([]int{http.StatusBadGateway}, 100), 13},
+	} {
+		t.Run(name, func(t *testing.T) {
+			atDesk(t, func(c *Config) { withNtfy(c); c.AwaySeconds = 0 }, func(t *testing.T, d *desk) {
+				d.Post(asking("1", "make"))
+				d.after(t, 0, "POST ntfy.example"+wantsToRun)
+				d.with(func() { d.failures = test.failures })
+				d.Withdraw("1")
+				d.after(t, time.Hour, slices.Repeat([]string{"DELETE ntfy.example"}, test.calls)...)
+			})
+		})
+	}
+}
+
+func TestTheUserLearnsOfALostAnswerThoughTheServerIsBusy(t *testing.T) {
+	t.Setenv(home.Variable, t.TempDir())
+	synctest.Test(t, func(t *testing.T) {
+		d := newDesk(t, withNtfy)
+		taps, topic := io.Pipe()
+		defer topic.Close()
+		d.taps, d.failures = taps, []int{http.StatusInternalServerError}
+		ntfy := newNtfy(web{d}, Config{Ntfy: "https://ntfy.example/SECRET"})
+		go d.takeAnswers(t.Context(), ntfy)
+		for _, request := range []string{"ended", "2"} {
+			fmt.Fprintf(topic, `{"event": "message", "message": %q}`+"\n", ntfy.mint.offer(request, []agents.Choice{agents.Deny})[0])
+		}
+		const told = "POST ntfy.example Your answer was not taken"
+		d.after(t, 0, told)
+		d.with(func() {
+			if len(d.answers) != 2 {
+				t.Errorf("the next tap had to wait: the answers are %+v", d.answers)
+			}
+		})
+		d.after(t, time.Hour, told)
 	})
 }
 

@@ -11,7 +11,10 @@ import (
 	"time"
 )
 
-const sendLimit = 15 * time.Second
+const (
+	sendLimit             = 15 * time.Second
+	firstRetry, lastRetry = 2 * time.Second, 2 * time.Minute
+)
 
 // A web makes requests to the addresses that the user chose, and follows no redirect to others.
 type web struct {
@@ -47,9 +50,37 @@ func (w web) open(ctx context.Context, method, address, token string, body any) 
 		return nil, fmt.Errorf("%s: %w", Server(address), err)
 	case response.StatusCode/100 != 2:
 		response.Body.Close()
-		return nil, fmt.Errorf("%s replied %d %s", Server(address), response.StatusCode, http.StatusText(response.StatusCode))
+		return nil, fmt.Errorf("%s replied %w", Server(address), status(response.StatusCode))
 	}
 	return response, nil
+}
+
+// status is a reply that is no success.
+type status int
+
+func (s status) Error() string { return fmt.Sprintf("%d %s", int(s), http.StatusText(int(s))) }
+
+// final says that asking again would get the same reply.
+func (s status) final() bool {
+	return s < http.StatusInternalServerError && s != http.StatusRequestTimeout && s != http.StatusTooManyRequests
+}
+
+// persist repeats a call until it works, the server refuses it for good, or it is old news.
+func persist(ctx context.Context, call func(context.Context) error) {
+	const oldNews = 15 * time.Minute
+	ctx, cancel := context.WithTimeout(ctx, oldNews)
+	defer cancel()
+	for retry := firstRetry; ; retry = min(2*retry, lastRetry) {
+		err := call(ctx)
+		if reply, replied := errors.AsType[status](err); err == nil || replied && reply.final() {
+			return
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(retry):
+		}
+	}
 }
 
 func (w web) send(ctx context.Context, method, address, token string, body any) error {
@@ -66,7 +97,7 @@ func (w web) send(ctx context.Context, method, address, token string, body any) 
 type channel interface {
 	send(context.Context, message) error
 	// retract takes a message away, where that can be done.
-	retract(ctx context.Context, id string)
+	retract(ctx context.Context, id string) error
 }
 
 type webhook struct {
@@ -78,4 +109,4 @@ func (w webhook) send(ctx context.Context, m message) error {
 	return w.web.send(ctx, http.MethodPost, w.address, "", m)
 }
 
-func (webhook) retract(context.Context, string) {}
+func (webhook) retract(context.Context, string) error { return nil }
