@@ -21,7 +21,7 @@ var _ = register(Agent{
 		{Name: "PreToolUse", Kind: ToolStart},
 		{Name: "PermissionRequest", Kind: Ask, Since: "2.0.45"},
 		{Name: "PostToolUse", Kind: ToolEnd},
-		{Name: "PostToolUseFailure", Kind: ToolEnd, Since: "2.1.0"},
+		{Name: "PostToolUseFailure", Kind: ToolEnd, Since: "2.0.56"},
 		{Name: "Notification", Kind: Waiting},
 		{Name: "Stop", Kind: Stop},
 		{Name: "StopFailure", Kind: Stop, Since: "2.1.78"},
@@ -52,7 +52,7 @@ var _ = register(Agent{
 			"mcp", "plugin", "plugins", "purge", "respawn", "rm", "setup-token", "stop", "ultrareview", "update", "upgrade",
 		},
 	},
-	Source:  "payloads recorded from @anthropic-ai/claude-code 2.1.358",
+	Source:  "payloads recorded from @anthropic-ai/claude-code 2.1.358; its changelog and older packages for each event's first version",
 	RunWith: "2.1.358",
 })
 

@@ -3,6 +3,7 @@ package setup
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -182,20 +183,16 @@ func TestOnlyEventsOfTheInstalledVersionAreWritten(t *testing.T) {
 	})
 }
 
+// The lists are those of each version's own settings schema, less the optional events.
 func TestOldClaudeCodeGetsNoEventThatItRejects(t *testing.T) {
-	m := newMachine(t, "claude")
-	m.install("2.0.73 (Claude Code)")
-	m.connect()
-	known := []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Notification",
-		"Stop", "SubagentStart", "SubagentStop", "PreCompact", "SessionEnd"}
-	events := m.get("settings.json", "hooks").Map()
-	for event := range events {
-		if !slices.Contains(known, event) {
-			t.Errorf("it was given %s", event)
+	older := []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Notification", "Stop", "SubagentStop", "SessionEnd"}
+	for version, known := range map[string][]string{"2.0.54": older, "2.0.73": append(slices.Clone(older), "PostToolUseFailure")} {
+		m := newMachine(t, "claude")
+		m.install(version + " (Claude Code)")
+		m.connect()
+		if given := slices.Sorted(maps.Keys(m.get("settings.json", "hooks").Map())); !slices.Equal(given, slices.Sorted(slices.Values(known))) {
+			t.Errorf("%s was given %v", version, given)
 		}
-	}
-	if !events["PermissionRequest"].Exists() {
-		t.Error("it was not given PermissionRequest")
 	}
 }
 
