@@ -46,7 +46,7 @@ func (p *plan) inline(ctx context.Context, args []string) ([]string, error) {
 	if settings != "" && !strings.HasPrefix(strings.TrimSpace(settings), "{") {
 		return nil, &Error{fmt.Errorf("%s can't take nodbar's hooks beside %s %s", p.agent.Label, flag, settings), connect}
 	}
-	p.next.Declined = nil
+	p.next.Declined, p.next.Optional = nil, wantedEvents(p.agent)
 	wishes, err := p.wishes(detect(ctx, p.agent))
 	if err != nil {
 		return nil, err

@@ -85,6 +85,7 @@ func Connect(ctx context.Context, agent *agents.Agent, options Options) (Result,
 		p := newPlan(agent, r.find(agent, result.Home))
 		program := program.orRecorded(p.old)
 		p.next.AgentVersion, p.next.Declined = program.version, nil
+		p.next.Optional = union(p.next.Optional, wantedEvents(agent))
 		// An optional event that a user's hook wants is wanted under every account.
 		for _, other := range r.of(agent) {
 			p.next.Optional = union(p.next.Optional, other.Optional)
