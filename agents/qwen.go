@@ -50,25 +50,11 @@ var _ = register(Agent{
 type qwenDialect struct{}
 
 type qwenPayload struct {
-	SessionID   string          `json:"session_id"`
-	Transcript  string          `json:"transcript_path"`
-	Cwd         string          `json:"cwd"`
-	AgentID     string          `json:"agent_id"`
-	Prompt      string          `json:"prompt"`
-	Submitted   string          `json:"submitted_prompt"`
-	ToolName    string          `json:"tool_name"`
-	ToolInput   json.RawMessage `json:"tool_input"`
-	ToolOutput  json.RawMessage `json:"tool_response"`
-	ToolUseID   string          `json:"tool_use_id"`
-	Interrupt   bool            `json:"is_interrupt"`
-	Error       string          `json:"error"`
-	Details     string          `json:"error_details"`
-	LastMessage string          `json:"last_assistant_message"`
-	StopActive  bool            `json:"stop_hook_active"`
-	Background  json.RawMessage `json:"background_tasks"`
-	Notice      string          `json:"notification_type"`
-	Message     string          `json:"message"`
-	Reason      string          `json:"reason"`
+	claudePayload
+	Submitted string `json:"submitted_prompt"`
+	Interrupt bool   `json:"is_interrupt"`
+	Error     string `json:"error"`
+	Details   string `json:"error_details"`
 }
 
 func (qwenDialect) Decode(hook Hook, payload []byte) (Event, error) {
