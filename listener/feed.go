@@ -94,15 +94,15 @@ func (l *Listener) push(ctx context.Context, c *client, raw json.RawMessage) (wi
 	if !l.pushes.allow(time.Now(), maxPushRate) {
 		return wire.Reply{}, fmt.Errorf("scripts have made %d requests in this second, which is the limit", maxPushRate)
 	}
-	var answer <-chan agents.Decision
-	if l.do(func() { answer, err = l.applyRequest(input.ID, input) }); answer == nil {
+	var opened result
+	if l.do(func() { opened, err = l.apply(input) }); opened.answer == nil {
 		return wire.Reply{}, cmp.Or(err, errStopped)
 	}
 	check := time.NewTicker(wire.Heartbeat / 2)
 	defer check.Stop()
 	for {
 		select {
-		case decision := <-answer:
+		case decision := <-opened.answer:
 			return resultOf(pushResultOf(input, decision))
 		case <-check.C:
 			if c.present() {

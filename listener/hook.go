@@ -58,13 +58,14 @@ func (l *Listener) report(input *state.Reported) (answer <-chan agents.Decision,
 		input.Report.Event.Request.Bound()
 		input.Request = newRequestID()
 	}
+	var applied result
 	process, known := input.Report.Place.Process, false
 	apply := func() {
 		if session := l.state.Session(input.Report.Key); !known && session != nil && (session.Server == process && process.PID != 0 || session.Place.Process == process) {
 			input.Origin, known = session.Origin, true
 		}
 		if known {
-			answer, err = l.applyRequest(input.Request, *input)
+			applied, err = l.apply(*input)
 		}
 	}
 	if l.do(apply) && !known {
@@ -74,7 +75,7 @@ func (l *Listener) report(input *state.Reported) (answer <-chan agents.Decision,
 	if !known {
 		return nil, errStopped
 	}
-	return answer, err
+	return applied.answer, err
 }
 
 // hold keeps a hook waiting. Each heartbeat goes through the owner, so a hook

@@ -117,10 +117,11 @@ func (l *Listener) Apply(input state.Input) error {
 
 // ask is Apply, with what the state says that it did.
 func (l *Listener) ask(input state.Input) (text string, err error) {
-	if !l.do(func() { text, err = l.apply(input) }) {
+	var applied result
+	if !l.do(func() { applied, err = l.apply(input) }) {
 		return "", errStopped
 	}
-	return text, err
+	return applied.text, err
 }
 
 // Do carries out a command, and says what it did.

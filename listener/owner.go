@@ -59,8 +59,15 @@ func (l *Listener) do(job func()) bool {
 
 func now() state.Now { return state.Now{Wall: time.Now().Round(0), Tick: proc.Tick()} }
 
+// result is what an input gives back to whoever brought it.
+type result struct {
+	text string
+	// answer is set if the input opened a request that is held, and gets its one answer.
+	answer <-chan agents.Decision
+}
+
 // apply gives the state an input and carries out its effects.
-func (l *Listener) apply(input state.Input) (text string, err error) {
+func (l *Listener) apply(input state.Input) (out result, err error) {
 	effects, err := l.state.Apply(now(), input)
 	if _, focus := input.(state.Focused); len(effects) > 0 || !focus && err == nil {
 		l.snapshot = nil
@@ -69,7 +76,8 @@ func (l *Listener) apply(input state.Input) (text string, err error) {
 	for _, effect := range effects {
 		switch effect := effect.(type) {
 		case state.Hold:
-			// Whoever brought the request has already made its channel.
+			l.held[effect.Request] = make(chan agents.Decision, 1)
+			out.answer = l.held[effect.Request]
 		case state.Release:
 			l.held[effect.Request] <- effect.Decision
 			delete(l.held, effect.Request)
@@ -90,25 +98,12 @@ func (l *Listener) apply(input state.Input) (text string, err error) {
 				}
 			}()
 		case state.Done:
-			text = effect.Text
+			out.text = effect.Text
 		default:
 			l.keep(effect)
 		}
 	}
-	return text, err
-}
-
-// applyRequest is apply, for an input that may open the request with this id.
-// It gives the channel of its one answer, or nil if the request was not held.
-func (l *Listener) applyRequest(id string, input state.Input) (<-chan agents.Decision, error) {
-	answer := make(chan agents.Decision, 1)
-	l.held[id] = answer
-	_, err := l.apply(input)
-	if len(answer) == 0 && !l.state.Holds(id) {
-		delete(l.held, id)
-		return nil, err
-	}
-	return answer, err
+	return out, err
 }
 
 type timer struct{ *time.Timer }

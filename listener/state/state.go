@@ -129,11 +129,6 @@ func (s *State) Tracks(process proc.ID) bool {
 	return false
 }
 
-// Holds reports whether a request's hook is waiting for its answer.
-func (s *State) Holds(request string) bool {
-	return s.requests[request] != nil && s.requests[request].held
-}
-
 // Keys lists the live sessions.
 func (s *State) Keys() []string { return slices.Sorted(maps.Keys(s.sessions)) }
 
