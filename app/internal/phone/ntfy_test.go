@@ -1,8 +1,10 @@
 package phone
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -10,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -82,7 +85,8 @@ func receive(t *testing.T, topic string, wanted func(received) bool) (found rece
 	eventually(t, "a message", func() bool {
 		response, err := web{}.open(t.Context(), http.MethodGet, topic+"/json?poll=1", accessToken, nil)
 		if err != nil {
-			t.Fatal(err)
+			t.Log(err) // A phone asks again too: see status.final.
+			return false
 		}
 		defer response.Body.Close()
 		for events := json.NewDecoder(response.Body); events.More(); {
@@ -96,6 +100,38 @@ func receive(t *testing.T, topic string, wanted func(received) bool) (found rece
 		return false
 	})
 	return found
+}
+
+// wiretap keeps all that nodbar has read from a server.
+type wiretap struct {
+	mu   sync.Mutex
+	read bytes.Buffer
+}
+
+func (w *wiretap) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err == nil {
+		response.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.TeeReader(response.Body, w), response.Body}
+	}
+	return response, err
+}
+
+func (w *wiretap) Write(data []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.read.Write(data)
+}
+
+func (w *wiretap) waitFor(t *testing.T, text string) {
+	t.Helper()
+	eventually(t, "nodbar to read "+text, func() bool {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		return strings.Contains(w.read.String(), text)
+	})
 }
 
 func TestAnsweringThroughARealNtfy(t *testing.T) {
@@ -112,9 +148,11 @@ func TestAnsweringThroughARealNtfy(t *testing.T) {
 		t.Fatal(err)
 	}
 	d := newDesk(t, func(c *Config) { *c = config })
-	ntfy := newNtfy(web{}, config)
+	var line wiretap
+	ntfy := newNtfy(web{&line}, config)
 	go d.deliver(t.Context(), config, topic, ntfy)
 	go d.takeAnswers(t.Context(), ntfy)
+	line.waitFor(t, `"event":"open"`)
 
 	ask := func(id, command string) received {
 		t.Helper()
@@ -127,13 +165,20 @@ func TestAnsweringThroughARealNtfy(t *testing.T) {
 	}
 	first, second := ask("1", `printf 'é\n' >"a,b;c" && echo *{{x}}*`), ask("2", "make two")
 	late, ended := ask("3", "make three"), ask("ended", "make four")
+	// ntfy may pass on two quick messages in either order, so each tap waits until it has arrived.
 	tap := func(body string) {
 		t.Helper()
 		request, _ := http.NewRequest(first.Actions[0].Method, first.Actions[0].URL, strings.NewReader(body))
 		response, err := http.DefaultClient.Do(request)
-		if err != nil || response.Body.Close() != nil || response.StatusCode != http.StatusOK {
-			t.Fatalf("the tap gave %v, %v", response, err)
+		if err != nil {
+			t.Fatal(err)
 		}
+		defer response.Body.Close()
+		var published struct{ ID string }
+		if json.NewDecoder(response.Body).Decode(&published) != nil || published.ID == "" {
+			t.Fatalf("the tap gave %s", response.Status)
+		}
+		line.waitFor(t, published.ID)
 	}
 	rewritten := func(token, old, with string) string {
 		body, signature, _ := strings.Cut(token, ".")
@@ -160,7 +205,7 @@ func TestAnsweringThroughARealNtfy(t *testing.T) {
 	tap(late.Actions[0].Body)
 	receive(t, topic, func(m received) bool { return strings.Contains(m.Message, "buttons have expired") })
 
-	// Taps are taken in order, so all have been by now.
+	// Taps are taken as they arrive, so all have been by now.
 	d.with(func() {
 		want := map[string]agents.Choice{"1": agents.Allow, "2": agents.Deny, "ended": agents.Deny}
 		wrong := func(c wire.Command) bool { return c.Verb != wire.Answer || want[c.Target] != c.Decision.Choice }

@@ -211,7 +211,7 @@ func TestARetractionIsRepeatedOnlyWhileThatCanHelp(t *testing.T) {
 		failures []int
 		calls    int
 	}{
-		"a busy server":   {[]int{http.StatusInternalServerError, http.StatusTooManyRequests}, 3},
+		"a busy server":   {[]int{http.StatusInternalServerError, http.StatusTooManyRequests, http.StatusForbidden}, 4},
 		"an old server":   {[]int{http.StatusNotFound}, 1},
 		"a broken server": {slices.Repeat([]int{http.StatusBadGateway}, 100), 13},
 	} {

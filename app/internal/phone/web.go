@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 )
 
@@ -60,9 +61,11 @@ type status int
 
 func (s status) Error() string { return fmt.Sprintf("%d %s", int(s), http.StatusText(int(s))) }
 
-// final says that asking again would get the same reply.
+// final says that asking again would get the same reply. That is not so of
+// Forbidden: ntfy can forget who is asking when two calls from one address overlap.
 func (s status) final() bool {
-	return s < http.StatusInternalServerError && s != http.StatusRequestTimeout && s != http.StatusTooManyRequests
+	passing := []status{http.StatusForbidden, http.StatusRequestTimeout, http.StatusTooManyRequests}
+	return s < http.StatusInternalServerError && !slices.Contains(passing, s)
 }
 
 // persist repeats a call until it works, the server refuses it for good, or it is old news.
