@@ -3,10 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
 	"unicode"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/app/internal/styled"
@@ -42,7 +45,7 @@ func (c *console) statusBar(tmux, watch bool) error {
 	}
 	for {
 		_ = wire.Watch(c.ctx, each) // whatever ended it, the line is the same
-		if err := show(barDown); err != nil {
+		if err := show(barDown); err != nil || readerGone(c.out) {
 			return err
 		}
 		select {
@@ -54,6 +57,19 @@ func (c *console) statusBar(tmux, watch bool) error {
 }
 
 const barDown = "nodbar off"
+
+// readerGone reports whether the bar has closed its end. While the app is down
+// the line never changes, so no failed write would tell. It asks about writing,
+// since tmux shuts the other direction at once.
+func readerGone(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	if !ok {
+		return false
+	}
+	fds := []unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLOUT}}
+	_, err := unix.Poll(fds, 0)
+	return err == nil && fds[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0
+}
 
 // barLine counts the sessions that wait, are unread or run. It is empty when there are none.
 func barLine(snapshot *wire.Snapshot, now time.Time, colours bool) string {
