@@ -98,7 +98,7 @@ func TestSendNeedsAnAgentAtItsPrompt(t *testing.T) {
 		return []wire.Session{row}
 	}
 	w.refused(send(app, "done", "late"), "typed but not submitted")
-	if got := w.read("a.typed"); got != "go on\n" {
+	if got := w.read("a.typed"); got != "go on\nlate" {
 		t.Errorf("the agent got %q", got)
 	}
 }

@@ -11,14 +11,12 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/nodbar/nodbar/listener/proc"
 	"github.com/nodbar/nodbar/listener/wire"
 )
 
 // typeLine types one line into a session's pane and submits it. It refuses unless atPrompt agrees and
-// the session's process is in the foreground of that pane, so that the text cannot reach a shell.
+// the session's process reads keys in the foreground of that pane, so that the text cannot reach a shell.
 func typeLine(ctx context.Context, p wire.Place, text string, atPrompt func() error) error {
 	ready := func() error { return cmp.Or(atPrompt(), checkForeground(p)) }
 	if err := checkText(text); err != nil {
@@ -49,11 +47,14 @@ func typeLine(ctx context.Context, p wire.Place, text string, atPrompt func() er
 	}
 	// The delay counts from when the agent has read the text, which on a busy machine may be late.
 	_ = pause(ctx, enterDelay/5)
-	await(ctx, readLimit, func() bool { return !unread(s.process.TTY) })
+	read := await(ctx, readLimit, func() bool { return !unread(s.process.TTY) })
 	if err = pause(ctx, enterDelay); err == nil {
 		if err = ready(); err != nil && s.kind.submits {
 			return nil // The agent has taken the text, and begun to work.
 		}
+	}
+	if err == nil && !read {
+		err = errors.New("the agent has not read it") // If it exits, its shell will.
 	}
 	if err == nil {
 		err = s.blame(write(enter))
@@ -62,22 +63,6 @@ func typeLine(ctx context.Context, p wire.Place, text string, atPrompt func() er
 		return fmt.Errorf("the text was typed but not submitted: %w", err)
 	}
 	return nil
-}
-
-// unread reports whether input waits on a tty. It uses select, since macOS cannot poll a device.
-func unread(tty string) bool {
-	fd, err := unix.Open(tty, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return false
-	}
-	defer unix.Close(fd)
-	if fd >= unix.FD_SETSIZE {
-		return false
-	}
-	var set unix.FdSet
-	set.Set(fd)
-	n, err := unix.Select(fd+1, &set, nil, nil, &unix.Timeval{})
-	return err == nil && n > 0
 }
 
 func checkText(text string) error {
@@ -114,7 +99,7 @@ func checkForeground(p wire.Place) error {
 	if editor := editorOf(agent); editor != "" {
 		return fmt.Errorf("the agent has opened %s, which would get the text", editor)
 	}
-	return nil
+	return checkReadsKeys(agent.TTY)
 }
 
 // editorOf names an editor or pager that the agent has started. It shares the agent's process group,

@@ -2,14 +2,11 @@ package terminal
 
 import (
 	"os"
-	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/nodbar/nodbar/app/desktop"
-	"github.com/nodbar/nodbar/listener/proc"
 	"github.com/nodbar/nodbar/listener/wire"
 )
 
@@ -139,44 +136,6 @@ func TestTypingInTmux(t *testing.T) {
 	w.refused(typeLine(t.Context(), b, "x", atPrompt), "switched off")
 }
 
-func TestTextNeverReachesAShell(t *testing.T) {
-	w := newWorld(t, "tmux", "bash")
-	w.tmux("in", "new-session", "-d", "bash", "--norc")
-	w.tmux("in", "send-keys", w.agent("a"), "Enter")
-	a := w.place("a")
-	w.typesInto("a")
-	try := func() error { return typeLine(t.Context(), a, "touch pwned", atPrompt) }
-
-	w.tmux("in", "send-keys", "C-z")
-	w.wait("the agent to stop", func() bool { info, _ := proc.Get(a.Process.PID); return info.Stopped })
-	w.refused(try(), "suspended")
-	w.must(syscall.Kill(a.Process.PID, syscall.SIGKILL))
-	w.wait("the agent to exit", func() bool { return !a.Process.Alive() })
-	w.refused(try(), "has exited")
-
-	w.must(syscall.Mkfifo(w.path("fifo"), 0o600))
-	w.tmux("in", "send-keys", w.agent("b")+" 0<>fifo &", "Enter")
-	a = w.place("b")
-	w.refused(try(), "not in the foreground")
-	if screen := w.tmux("in", "capture-pane", "-p"); strings.Count(screen, "touch pwned") != strings.Count(hostile, "touch pwned") {
-		t.Errorf("text was typed:\n%s", screen)
-	}
-}
-
-func TestTextNeverReachesTheAgentsEditor(t *testing.T) {
-	w := newWorld(t, "tmux")
-	editor := w.write("myedit", "#!/bin/sh\nread line </dev/tty\n")
-	sleep, err := find("sleep", 0)
-	w.must(err)
-	if onMac { // There a script goes by its interpreter's name.
-		editor = sleep.path + " 600"
-	}
-	w.tmux("in", "new-session", "-d", "env", "EDITOR="+editor, "sh", "-c", "$EDITOR & exec "+w.agent("a"))
-	a := w.place("a")
-	w.wait("the editor", func() bool { return checkForeground(a) != nil })
-	w.refused(typeLine(t.Context(), a, "x", atPrompt), "which would get the text")
-}
-
 func TestOpeningInTmux(t *testing.T) {
 	for _, shell := range []string{"bash", "zsh", "fish", "sh"} {
 		t.Run(shell, func(t *testing.T) {
@@ -213,22 +172,5 @@ func TestOpenRefuses(t *testing.T) {
 		"prefs set terminal tmu": {Argv: []string{"x"}},
 	} {
 		w.refused(Open(t.Context(), l), reason)
-	}
-}
-
-// Read together with the text, Enter would count as part of a paste.
-func TestEnterWaitsUntilTheTextIsRead(t *testing.T) {
-	w := newWorld(t, "tmux")
-	slow := w.write("slow", "#!/bin/sh\nstty raw\necho $$ >~/pid\nuntil [ -e ~/typing ]; do sleep 0.1; done\nsleep 1\ndd bs=100 count=1 of=\"$HOME/first\"\nexec cat\n")
-	w.tmux("in", "new-session", "-d", slow)
-	w.wait("the agent", func() bool { return strings.HasSuffix(w.read("pid"), "\n") })
-	pid, _ := strconv.Atoi(strings.TrimSpace(w.read("pid")))
-	agent, err := proc.Get(pid)
-	w.must(err)
-	w.write("typing", "")
-	w.must(typeLine(t.Context(), Identify(wire.Place{Process: agent.ID}), "hello", atPrompt))
-	w.wait("the read", func() bool { return w.read("first") != "" })
-	if got := w.read("first"); got != "hello" {
-		t.Errorf("the first read got %q", got)
 	}
 }

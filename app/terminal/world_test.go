@@ -127,9 +127,9 @@ func (w *world) tmux(server string, args ...string) string {
 	return w.run(append([]string{"tmux", "-u", "-f", "/dev/null", "-S", w.path(server)}, args...)...)
 }
 
-// agent is a program that stands for one: it keeps what is typed into it in the file NAME.typed.
+// agent is a program that stands for one: it reads key by key, and keeps what is typed into it in the file NAME.typed.
 func (w *world) agent(name string) string {
-	return w.write(name, "#!/bin/sh\necho $$ >"+w.path(name+".pid")+"\nexec cat >>"+w.path(name+".typed")+"\n")
+	return w.write(name, "#!/bin/sh\n[ -t 0 ] && stty -icanon\necho $$ >"+w.path(name+".pid")+"\nexec cat >>"+w.path(name+".typed")+"\n")
 }
 
 // place waits for an agent to run, and identifies its terminal.
@@ -153,7 +153,7 @@ func (w *world) typesInto(name string, others ...string) {
 	w.Helper()
 	before := w.read(name + ".typed")
 	w.must(typeLine(w.Context(), w.place(name), "-"+hostile, atPrompt))
-	w.wait("the line", func() bool { return len(w.read(name+".typed")) > len(before) })
+	w.wait("the line", func() bool { return strings.HasSuffix(strings.TrimPrefix(w.read(name+".typed"), before), "\n") })
 	if got, want := w.read(name+".typed"), before+"-"+hostile+"\n"; got != want {
 		w.Errorf("%s got %q, want %q", name, got, want)
 	}

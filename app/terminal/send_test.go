@@ -1,0 +1,94 @@
+package terminal
+
+import (
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+func TestTextNeverReachesAShell(t *testing.T) {
+	w := newWorld(t, "tmux", "bash")
+	w.tmux("in", "new-session", "-d", "bash", "--norc")
+	w.tmux("in", "send-keys", w.agent("a"), "Enter")
+	a := w.place("a")
+	w.typesInto("a")
+	try := func() error { return typeLine(t.Context(), a, "touch pwned", atPrompt) }
+
+	w.tmux("in", "send-keys", "C-z")
+	w.wait("the agent to stop", func() bool { info, _ := proc.Get(a.Process.PID); return info.Stopped })
+	w.refused(try(), "suspended")
+	w.must(syscall.Kill(a.Process.PID, syscall.SIGKILL))
+	w.wait("the agent to exit", func() bool { return !a.Process.Alive() })
+	w.refused(try(), "has exited")
+
+	w.must(syscall.Mkfifo(w.path("fifo"), 0o600))
+	w.tmux("in", "send-keys", w.agent("b")+" 0<>fifo &", "Enter")
+	a = w.place("b")
+	w.refused(try(), "not in the foreground")
+	if screen := w.tmux("in", "capture-pane", "-p"); strings.Count(screen, "touch pwned") != strings.Count(hostile, "touch pwned") {
+		t.Errorf("text was typed:\n%s", screen)
+	}
+}
+
+func TestTextNeverReachesTheAgentsEditor(t *testing.T) {
+	w := newWorld(t, "tmux")
+	editor := w.write("myedit", "#!/bin/sh\nread line </dev/tty\n")
+	sleep, err := find("sleep", 0)
+	w.must(err)
+	if onMac { // There a script goes by its interpreter's name.
+		editor = sleep.path + " 600"
+	}
+	w.tmux("in", "new-session", "-d", "env", "EDITOR="+editor, "sh", "-c", "$EDITOR & exec "+w.agent("a"))
+	a := w.place("a")
+	w.wait("the editor", func() bool { return checkForeground(a) != nil })
+	w.refused(typeLine(t.Context(), a, "x", atPrompt), "which would get the text")
+}
+
+// Read together with the text, Enter would count as part of a paste.
+func TestEnterWaitsUntilTheTextIsRead(t *testing.T) {
+	w := newWorld(t, "tmux")
+	slow := w.write("slow", "#!/bin/sh\nstty raw\necho $$ >~/pid\nuntil [ -e ~/typing ]; do sleep 0.1; done\nsleep 1\ndd bs=100 count=1 of=\"$HOME/first\"\nexec cat\n")
+	w.tmux("in", "new-session", "-d", slow)
+	agent := w.reported("pid")
+	w.write("typing", "")
+	w.must(typeLine(t.Context(), Identify(wire.Place{Process: agent}), "hello", atPrompt))
+	w.wait("the read", func() bool { return w.read("first") != "" })
+	if got := w.read("first"); got != "hello" {
+		t.Errorf("the first read got %q", got)
+	}
+}
+
+// An agent that quits stays in the foreground while it tidies up, and its shell gets what it has not read.
+func TestAQuittingAgentLeavesItsShellNothingToRun(t *testing.T) {
+	for name, c := range map[string]struct{ quit, reason string }{
+		"it has given the terminal back":  {"", "not reading keys"},
+		"it has stopped reading":          {"stty -icanon", "not submitted: the agent has not read it"},
+		"it quits while the text arrives": {"stty -icanon; echo $$ >~/pid; dd bs=1 count=1 of=/dev/null; stty icanon", "not submitted: the agent is not reading keys"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, "tmux", "bash")
+			script := w.write("a", "#!/bin/sh\n"+c.quit+"\necho $$ >~/pid\nuntil [ -e ~/exit ]; do sleep 0.1; done\n")
+			// The shell runs each whole line that is left, and ends once nothing more comes.
+			w.tmux("in", "new-session", "-d", "-c", w.dir, "bash", "-c", script+`; while read -rt 1 line; do eval "$line"; done; echo >ended`)
+			agent := w.reported("pid")
+			err := typeLine(t.Context(), Identify(wire.Place{Process: agent}), " touch pwned", atPrompt)
+			w.write("exit", "")
+			w.wait("the shell to end", func() bool { return w.read("ended") != "" })
+			w.refused(err, c.reason)
+		})
+	}
+}
+
+// reported waits for a process to write its id to a file.
+func (w *world) reported(file string) proc.ID {
+	w.Helper()
+	w.wait("the agent", func() bool { return strings.HasSuffix(w.read(file), "\n") })
+	pid, _ := strconv.Atoi(strings.TrimSpace(w.read(file)))
+	agent, err := proc.Get(pid)
+	w.must(err)
+	return agent.ID
+}
