@@ -339,10 +339,7 @@ func TestJumpReachesARemotePane(t *testing.T) {
 	plain.Exec("ssh", "-t", "-F", p.config, "box", "sleep", "600")
 	plain.WaitText("a banner")
 	laptop.Tmux("select-window", "-t", laptop.NewPane().ID)
-	window := laptop.Command("env", "TERM=xterm", "script", "-qc", "tmux -S "+laptop.TmuxSocket()+" attach", "/dev/null")
-	if _, err := window.StdinPipe(); err != nil || window.Start() != nil {
-		t.Fatal("script did not start")
-	}
+	laptop.OnTerminal("tmux -S " + laptop.TmuxSocket() + " attach")
 	laptop.Wait("the user's window", func() bool { return shown(laptop) != "" })
 
 	laptop.Nodbar("jump", row.ID)

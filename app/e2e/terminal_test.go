@@ -24,11 +24,7 @@ func TestJumpSendAndTitles(t *testing.T) {
 				panes, rows = append(panes, pane), append(rows, firstTurn(w, pane, prompt))
 			}
 
-			// script gives the client a terminal.
-			client := w.Command("TERM=xterm", "script", "-qc", "exec tmux -S "+w.TmuxSocket()+" new-session -s other sh", "/dev/null")
-			if _, err := client.StdinPipe(); err != nil || client.Start() != nil {
-				t.Fatal("the tmux client did not start")
-			}
+			w.OnTerminal("exec tmux -S " + w.TmuxSocket() + " new-session -s other sh")
 			w.Wait("the client", func() bool { return w.Tmux("list-clients") != "" })
 			for i, call := range [][]string{{"jump"}, {"jump"}, {"resume", rows[0].ID}, {"jump", rows[1].ID[:6]}} {
 				out := w.Nodbar(call...)

@@ -4,6 +4,7 @@ package rig
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -34,6 +35,7 @@ type World struct {
 	env        []string
 	configured map[string]bool
 	panes      []*Pane
+	keyboards  []io.Closer
 	lastStatus string
 }
 
@@ -85,6 +87,9 @@ func (w *World) close() {
 		w.report()
 	}
 	end(w.Processes)
+	for _, keyboard := range w.keyboards {
+		_ = keyboard.Close()
+	}
 	_ = os.RemoveAll(w.Dir) // Main removes what a dying process wrote meanwhile
 }
 
@@ -126,6 +131,17 @@ func (w *World) Run(program string, args ...string) string {
 		w.T.Fatalf("%s %q: %v\n%s%s", program, args, err, out, &stderr)
 	}
 	return string(out)
+}
+
+// OnTerminal starts a shell command on a terminal of its own, where nobody types.
+func (w *World) OnTerminal(command string) {
+	w.T.Helper()
+	cmd := w.Command("TERM=xterm", "script", "-qc", command, "/dev/null")
+	keyboard, err := cmd.StdinPipe()
+	w.must(err)
+	// The garbage collector would close a pipe that nothing holds, and script would then type Ctrl-D.
+	w.keyboards = append(w.keyboards, keyboard)
+	w.must(cmd.Start())
 }
 
 // Path resolves "~/x" in the home folder and any other relative name in the project.
