@@ -19,10 +19,6 @@ func apartPins() []string {
 
 // installAll installs the agents that share dir, and then each of the others below it.
 func installAll(dir string) error {
-	// Grok's install script would otherwise replace the user's own Grok, and edit its config.
-	if err := os.Setenv("GROK_HOME", filepath.Join(dir, "grok", "home")); err != nil {
-		return err
-	}
 	err := install(dir, pinsPath())
 	for _, pins := range apartPins() {
 		if err == nil {

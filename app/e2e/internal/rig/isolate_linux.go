@@ -61,6 +61,14 @@ func runIsolated(env []string) (int, error) {
 	}
 }
 
+// cutOff gives a command a network namespace of its own, where one can be made.
+func cutOff(cmd *exec.Cmd) {
+	probe := exec.Command("true")
+	if probe.SysProcAttr = namespace(); probe.Run() == nil {
+		cmd.SysProcAttr = namespace()
+	}
+}
+
 func namespace() *syscall.SysProcAttr {
 	if os.Geteuid() == 0 {
 		return &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET}

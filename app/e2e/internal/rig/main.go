@@ -9,15 +9,12 @@ package rig
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
-
-	"golang.org/x/sys/unix"
 )
 
 const (
@@ -82,68 +79,6 @@ func Repo() string {
 // Bin returns the path of a program built for this run: nodbar or nodbar-hook.
 func Bin(name string) string { return filepath.Join(os.Getenv(runVar), "bin", name) }
 
-// Version returns the pinned version of an npm package.
-func Version(pkg string) string {
-	var version string
-	for _, path := range append(apartPins(), pinsPath()) {
-		pins, _ := readManifest(path)
-		version = cmp.Or(pins.Dependencies[pkg], version)
-	}
-	return version
-}
-
-func pinsPath() string { return filepath.Join(Repo(), "app", "e2e", "agents", "package.json") }
-
-type manifest struct {
-	Version      string
-	Dependencies map[string]string
-}
-
-func readManifest(path string) (manifest, error) {
-	var m manifest
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, &m)
-	}
-	return m, err
-}
-
-// install runs npm unless dir already holds every pinned version.
-func install(dir, pinsFile string, flags ...string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	// Several checkouts may share the folder.
-	lock, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	defer lock.Close()
-	if err := unix.Flock(int(lock.Fd()), unix.LOCK_EX); err != nil {
-		return err
-	}
-	pins, err := readManifest(pinsFile)
-	if err != nil {
-		return err
-	}
-	current := true
-	for pkg, version := range pins.Dependencies {
-		have, _ := readManifest(filepath.Join(dir, "node_modules", pkg, "package.json"))
-		current = current && have.Version == version
-	}
-	if current {
-		return nil
-	}
-	data, err := os.ReadFile(pinsFile)
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(filepath.Join(dir, "package.json"), data, 0o644); err != nil {
-		return err
-	}
-	return runIn(dir, "npm", append([]string{"install", "--no-package-lock", "--no-audit", "--no-fund"}, flags...)...)
-}
-
 func build(bin string) error {
 	return errors.Join(
 		runIn(Repo(), "go", "build", "-o", filepath.Join(bin, "nodbar"), "./app"),
@@ -155,6 +90,10 @@ func runIn(dir, program string, args ...string) error {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	return finish(cmd)
+}
+
+func finish(cmd *exec.Cmd) error {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", cmd, err, out)
 	}
