@@ -246,6 +246,7 @@ func TestResumeReplyAndLaunchReachARealPane(t *testing.T) {
 	write(t, dir+"/.profile", "PATH=~/bin:$PATH\n")
 	write(t, dir+"/bin/claude", `#!/bin/sh
 [ "$1" = --version ] && exec echo 2.1.328
+stty -icanon
 echo $$ >~/pid
 echo "started in ${PWD##*/} with [$*]" >>~/log
 while read -r line; do echo "typed $line" >>~/log; done
