@@ -2,7 +2,10 @@
 // plugins for agents that load JavaScript.
 package assets
 
-import "embed"
+import (
+	"embed"
+	"fmt"
+)
 
 //go:generate go run ../scripts/icons icons
 
@@ -44,6 +47,16 @@ func (i Icon) Template(scale int) []byte {
 // Colored returns a 64-pixel PNG that reads on light and dark panels.
 // It is nil for an unknown icon.
 func (i Icon) Colored() []byte { return iconFile(string(i)) }
+
+// Small is Colored at 32 pixels, in a few hundred bytes: a Linux panel reads every
+// row's icon again whenever the menu gains or loses a row.
+func (i Icon) Small() []byte { return iconFile(string(i) + "-small") }
+
+// ColoredMark returns the icon's mark in its colour, as a PNG of 20, 30 or 43 pixels.
+func (i Icon) ColoredMark(pixels int) []byte { return iconFile(fmt.Sprint(i.Mark(), "-", pixels)) }
+
+// Badge returns a 64-pixel PNG that puts a count on an icon. From ten on, it shows a plus.
+func Badge(count int) []byte { return iconFile(fmt.Sprint("badge-", min(count, 10))) }
 
 // AppIcon returns the application's icon as a 256-pixel PNG.
 func AppIcon() []byte { return iconFile("app") }

@@ -84,3 +84,15 @@ func TestColoredIconsReadOnLightAndDarkPanels(t *testing.T) {
 	}
 	decodeIcon(t, AppIcon(), 256)
 }
+
+func TestEveryIconHasItsSmallForms(t *testing.T) {
+	for _, icon := range Icons() {
+		decodeIcon(t, icon.Small(), 32)
+		if size := len(icon.Small()); size > 400 {
+			t.Errorf("a row's %s icon has %d bytes", icon, size)
+		}
+		for _, pixels := range []int{20, 30, 43} {
+			decodeIcon(t, icon.ColoredMark(pixels), pixels)
+		}
+	}
+}

@@ -24,15 +24,21 @@ func main() {
 	}
 }
 
-func images() map[string]*image.NRGBA {
-	all := map[string]*image.NRGBA{"app.png": artwork.App(256)}
+func images() map[string]image.Image {
+	all := map[string]image.Image{"app.png": artwork.App(256)}
 	for _, s := range artwork.States() {
 		all[s.Name+"-template.png"] = s.Template(18)
 		all[s.Name+"-template@2x.png"] = s.Template(36)
 		all[s.Name+".png"] = s.Colored(64)
+		all[s.Name+"-small.png"] = s.Paletted(32)
 		all[s.Name+"-mark-template.png"] = s.MarkTemplate(12)
 		all[s.Name+"-mark-template@2x.png"] = s.MarkTemplate(24)
-		all[s.Name+"-mark.png"] = s.ColoredMark(64)
+		for _, size := range []int{20, 30, 43} { // those of a Linux tray's grid
+			all[fmt.Sprint(s.Name, "-mark-", size, ".png")] = s.ColoredMark(size)
+		}
+	}
+	for i, badge := range artwork.Badges(64) {
+		all[fmt.Sprint("badge-", i+1, ".png")] = badge
 	}
 	return all
 }

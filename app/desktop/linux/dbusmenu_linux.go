@@ -65,7 +65,7 @@ func (r *row) properties() properties {
 		all["children-display"] = dbus.MakeVariant("submenu")
 	}
 	if r.item.Icon != desktop.NoIcon {
-		all["icon-data"] = dbus.MakeVariant(iconPNG(r.item.Icon))
+		all["icon-data"] = dbus.MakeVariant(assetOf(r.item.Icon).Small())
 	}
 	if r.item.Toggle {
 		var state int32

@@ -4,16 +4,9 @@ import (
 	"bytes"
 	"image"
 	"image/color"
+	"image/draw"
 	"image/png"
-	"math"
 	"slices"
-	"strconv"
-
-	"golang.org/x/image/draw"
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/gobold"
-	"golang.org/x/image/font/opentype"
-	"golang.org/x/image/math/fixed"
 
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/assets"
@@ -26,15 +19,13 @@ func assetOf(icon desktop.Icon) assets.Icon {
 	return assets.Icon(icon)
 }
 
-// iconPNG gives the app's own icon for no state.
-func iconPNG(icon desktop.Icon) []byte {
+// iconImage gives the app's own icon for no state.
+func iconImage(icon desktop.Icon) *image.NRGBA {
 	if data := assetOf(icon).Colored(); data != nil {
-		return data
+		return decode(data)
 	}
-	return assets.AppIcon()
+	return decode(assets.AppIcon())
 }
-
-func iconImage(icon desktop.Icon) *image.NRGBA { return decode(iconPNG(icon)) }
 
 func decode(data []byte) *image.NRGBA {
 	decoded, err := png.Decode(bytes.NewReader(data))
@@ -61,8 +52,7 @@ func marksImage(marks []desktop.Icon, unmarked int) *image.NRGBA {
 		}
 	}
 	for i, icon := range marks {
-		mark := decode(assetOf(icon).Mark().Colored())
-		draw.CatmullRom.Scale(img, places[i], mark, mark.Rect, draw.Src, nil)
+		draw.Draw(img, places[i], decode(assetOf(icon).ColoredMark(places[i].Dx())), image.Point{}, draw.Src)
 	}
 	return img
 }
@@ -101,7 +91,7 @@ func trayImage(menu *desktop.Menu) []byte {
 	default:
 		img = iconImage(menu.Icon)
 		if menu.Count > 0 {
-			drawBadge(img, menu.Count)
+			draw.Draw(img, img.Rect, decode(assets.Badge(menu.Count)), image.Point{}, draw.Over)
 		}
 	}
 	// The library sends the low byte of each premultiplied 16-bit channel, which
@@ -117,38 +107,7 @@ func trayImage(menu *desktop.Menu) []byte {
 		}
 	}
 	var b bytes.Buffer
-	_ = png.Encode(&b, wide) // Memory takes every write.
+	// The library decodes it at once, so it is not worth compressing.
+	_ = (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&b, wide) // Memory takes every write.
 	return b.Bytes()
-}
-
-// drawBadge puts a dark number on a white disc in the lower right corner.
-func drawBadge(img *image.NRGBA, count int) {
-	text := strconv.Itoa(count)
-	if count > 9 {
-		text = "+"
-	}
-	ink := color.NRGBA{R: 27, G: 31, B: 59, A: 255}
-	radius := float64(img.Rect.Dx()) * .3
-	centre := float64(img.Rect.Dx()) - radius
-	disc := func(r float64, fill color.Color) {
-		mask := image.NewAlpha(img.Rect)
-		for i := range mask.Pix {
-			distance := math.Hypot(float64(i%mask.Stride)+.5-centre, float64(i/mask.Stride)+.5-centre)
-			mask.Pix[i] = uint8(255 * min(max(r-distance+.5, 0), 1))
-		}
-		draw.DrawMask(img, img.Rect, image.NewUniform(fill), image.Point{}, mask, image.Point{}, draw.Over)
-	}
-	disc(radius, ink)
-	disc(radius*.9, color.White)
-
-	typeface, err := opentype.Parse(gobold.TTF)
-	if err != nil {
-		panic(err) // The font is built in.
-	}
-	sized, _ := opentype.NewFace(typeface, &opentype.FaceOptions{Size: radius * 1.7, DPI: 72}) // It never fails.
-	bounds, _ := font.BoundString(sized, text)
-	middle := fixed.Int26_6(centre * 64)
-	pen := font.Drawer{Dst: img, Src: image.NewUniform(ink), Face: sized,
-		Dot: fixed.Point26_6{X: middle - (bounds.Min.X+bounds.Max.X)/2, Y: middle - (bounds.Min.Y+bounds.Max.Y)/2}}
-	pen.DrawString(text)
 }

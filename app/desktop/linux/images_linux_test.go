@@ -33,3 +33,14 @@ func TestEveryMarkThatFitsIsDrawnInItsPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestEachCountToNineHasItsOwnImage(t *testing.T) {
+	counts := map[string]int{}
+	for count := range 12 {
+		drawn := string(trayImage(&desktop.Menu{Icon: desktop.NeedsInput, Count: count}))
+		if other, seen := counts[drawn]; seen != (count > 10) {
+			t.Errorf("the image of %d is that of %d: %v", count, other, seen)
+		}
+		counts[drawn] = count
+	}
+}

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/aymanbagabas/go-udiff/lcs"
+
 	"github.com/nodbar/nodbar/app/desktop"
 )
 
@@ -76,32 +78,53 @@ func (m *rows) refresh(shown []*row, items []desktop.Item) {
 	}
 }
 
-// arrange makes one menu's rows match items. A row that would change its order is made anew.
+// arrange makes one menu's rows match items.
 func (m *rows) arrange(parent *row, items []desktop.Item, moved bool) {
-	shown, rest := parent.children, parent.children
-	parent.children = nil
+	shown := parent.children
+	parent.children = keptRows(shown, items)
 	// A change of length shifts the rows before it too: GTK keeps an open menu's
 	// size and adds scroll arrows, and a bottom panel's menu grows upwards.
 	moved = moved || len(items) != len(shown)
 	for i, item := range items {
-		var r *row
-		if at := slices.IndexFunc(rest, func(r *row) bool { return r.is(item) }); at >= 0 {
-			m.remove(rest[:at])
-			r, rest = rest[at], rest[at+1:]
+		r := parent.children[i]
+		if r != nil {
 			m.update(r, item)
 		} else {
 			m.lastID++
 			r = &row{id: m.lastID, item: item, parent: parent, readBy: map[string]time.Time{}}
-			m.byID[r.id], m.rearranged = r, true
+			parent.children[i], m.byID[r.id], m.rearranged = r, r, true
 		}
-		moved = moved || i >= len(shown) || shown[i] != r
+		moved = moved || shown[i] != r
 		if moved {
 			r.placed = time.Now()
 		}
-		parent.children = append(parent.children, r)
 		m.arrange(r, item.Items, moved)
 	}
-	m.remove(rest)
+	m.remove(slices.DeleteFunc(shown, func(r *row) bool { return slices.Contains(parent.children, r) }))
+}
+
+// keptRows gives the row that goes on showing each item, or nil. Rows never change their
+// order, so one that jumps over others is made anew, and the others stay.
+func keptRows(shown []*row, items []desktop.Item) []*row {
+	kept := make([]*row, len(items))
+	// The library compares strings of runes. Here a rune stands for a place in shown.
+	was, now := make([]rune, len(shown)), make([]rune, len(items))
+	for at := range was {
+		was[at] = rune(at)
+	}
+	for i, item := range items {
+		at := slices.IndexFunc(shown, func(r *row) bool { return r.is(item) })
+		if now[i] = rune(at); at >= 0 {
+			kept[i] = shown[at]
+		}
+	}
+	if slices.Equal(was, now) {
+		return kept
+	}
+	for _, change := range lcs.DiffRunes(was, now) {
+		clear(kept[change.ReplStart:change.ReplEnd])
+	}
+	return kept
 }
 
 func (m *rows) remove(list []*row) {

@@ -3,6 +3,7 @@ package artwork
 import (
 	"image"
 	"image/color"
+	"image/draw"
 )
 
 // A State is the drawing of one status icon.
@@ -86,6 +87,17 @@ func (s State) Template(size int) *image.NRGBA { return paint(size, flat(s.shape
 
 // Colored draws the icon in its own colour.
 func (s State) Colored(size int) *image.NRGBA { return paint(size, flat(s.shape, s.color)) }
+
+// Paletted is Colored in sixteen shades, which makes a much smaller file.
+func (s State) Paletted(size int) *image.Paletted {
+	var shades color.Palette
+	for alpha := range uint8(16) {
+		shades = append(shades, color.NRGBA{s.color.R, s.color.G, s.color.B, alpha * 17})
+	}
+	img := image.NewPaletted(image.Rect(0, 0, size, size), shades)
+	draw.Draw(img, img.Rect, s.Colored(size), image.Point{}, draw.Src)
+	return img
+}
 
 // App draws the application's icon: a menu bar, and under it a request that got its nod.
 // The tile has the margins of macOS's icon grid.
