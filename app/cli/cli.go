@@ -122,6 +122,10 @@ func run(c *console, args []string) error {
 	if err := refuseAgents(call); err != nil {
 		return err
 	}
+	// The app runs for weeks. Called from here, it does not keep the parser in memory.
+	if serve, ok := call.Selected().Target.Addr().Interface().(*serveCommand); ok {
+		return serve.Run(c)
+	}
 	return call.Run(c)
 }
 

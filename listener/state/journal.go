@@ -20,9 +20,10 @@ import (
 type journal struct {
 	// Each part starts with a checkpoint, or with the input that made the session, so
 	// that it can be replayed. When the newer is full, it replaces the older.
-	older, newer []wire.Step
-	state        string
-	settings     sessionSettings
+	older    packedSteps
+	newer    []wire.Step
+	state    string
+	settings sessionSettings
 }
 
 const (
@@ -93,7 +94,7 @@ func (s *State) checkpoint(session *Session, source, text string) {
 	copied.Turn.Files, copied.Turn.Ending, copied.Place.Vars = nil, "", nil
 	copied.Facts = copied.Facts.withoutText()
 	j := &session.journal
-	j.older, j.newer, j.settings = j.newer, nil, sessionSettings{}
+	j.older, j.newer, j.settings = pack(j.newer), nil, sessionSettings{}
 	s.addStep(session, source, text, checkpoint{copied, session.focus, session.Turn.traced, session.level})
 }
 
@@ -291,7 +292,8 @@ func (s *State) Story(id string) wire.Story {
 	for _, session := range sorted(s.sessions) {
 		if j := session.journal; rowOf(session).ID == id || session.ID == id {
 			// A checkpoint adds nothing after the steps that led to it.
-			story.Steps = slices.Concat(story.Steps, j.older, j.newer[min(len(j.older), 1):])
+			older := j.older.unpack()
+			story.Steps = slices.Concat(story.Steps, older, j.newer[min(len(older), 1):])
 		}
 	}
 	slices.SortStableFunc(story.Steps, func(a, b wire.Step) int { return cmp.Compare(a.Tick, b.Tick) })
