@@ -38,7 +38,6 @@ const (
 // agents read as "block", and is 1 only for an agent or event that does not exist.
 func Run(agentName, eventName string, stdin io.Reader, stdout, stderr io.Writer) int {
 	began := proc.Tick()
-	go wire.PrepareReports()
 	adoptHome()
 	agent, err := agents.Find(agentName)
 	if err == nil && agent.StatusLine != nil && eventName == model.StatusLineEvent {

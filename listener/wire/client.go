@@ -65,34 +65,6 @@ func (c *Conn) Send(message Message, deadline time.Time) error {
 	return c.write(append(line, '\n'), time.Until(deadline))
 }
 
-// reportMessage is the part of Message that a hook sends. In a new process,
-// encoding/json takes time to prepare for every type that it could meet.
-type reportMessage struct {
-	V      int     `json:"v"`
-	Method Method  `json:"method"`
-	Report *Report `json:"report"`
-}
-
-// Line is the report as a hook sends it.
-func (r Report) Line() ([]byte, error) {
-	r.dropLongCommand()
-	line, err := json.Marshal(reportMessage{Version, MethodReport, &r})
-	return append(line, '\n'), err
-}
-
-// MaxToolCommand is the longest command that the app looks into for test runs. A request has its own, whole text.
-const MaxToolCommand = 4 << 10
-
-func (r *Report) dropLongCommand() {
-	if tool := r.Event.Tool; tool != nil && len(tool.Command) > MaxToolCommand {
-		r.Event.Tool = new(*tool)
-		r.Event.Tool.Command = ""
-	}
-}
-
-// PrepareReports has encoding/json prepare for reports now. A hook calls it beside its other work.
-func PrepareReports() { _, _ = json.Marshal(reportMessage{}) }
-
 // Report sends a hook's report, and reads the first reply. It gives up on an
 // app that shows no sign of life for so long.
 func (c *Conn) Report(report *Report, within time.Duration) (Reply, error) {
