@@ -118,6 +118,12 @@ func TestALinkedFileStaysLinked(t *testing.T) {
 	inForce(t, b, "ab")
 	write(t, target, byHand("c"))
 	inForce(t, b, "c")
+	must(t, os.Remove(target))
+	if set, err := b.List(now); len(set) > 0 || err == nil || !strings.Contains(err.Error(), "rules.json is a link to a file that does not exist") {
+		t.Errorf("with its target gone: %v, %v", set, err)
+	}
+	add(t, b, Rule{Command: "d"})
+	inForce(t, b, "d")
 }
 
 func TestABrokenFileAllowsNothingAndIsLeftAlone(t *testing.T) {
