@@ -98,6 +98,25 @@ func (a *actor) why() []byte {
 	return data
 }
 
+func TestAStoryKeepsItsLastInputsInOrder(t *testing.T) {
+	a := newStory(t).start("codex", "one", 10)
+	var sent []string
+	for n := range 3 * partSteps {
+		sent = append(sent, fmt.Sprint("make job", n))
+		a.hook(model.Event{Kind: model.ToolStart, Tool: bash(sent[n])})
+		var kept []string
+		for _, step := range a.state.Story(a.key()).Steps {
+			if _, command, ok := strings.Cut(step.Text, "Bash: "); ok {
+				kept = append(kept, command)
+			}
+		}
+		// One of a part's steps is its checkpoint.
+		if len(kept) < min(len(sent), partSteps-1) || !slices.Equal(kept, sent[len(sent)-len(kept):]) {
+			t.Fatalf("after %d inputs, the story has %q", len(sent), kept)
+		}
+	}
+}
+
 func TestAStoryIsBoundedAndReplaysFromAnyPoint(t *testing.T) {
 	a := newStory(t).start("codex", "one", 10)
 	long := "make " + strings.Repeat("x", 100<<10)
