@@ -23,43 +23,52 @@ func BenchmarkCodexTurn(b *testing.B) {
 		"--sandbox", "danger-full-access")
 }
 
-// addedToTurn compares three sessions: with no nodbar, with its first release, and with this build.
+// addedToTurn compares sessions with no nodbar, with its first release, and with this build.
 func addedToTurn(b *testing.B, agent rig.Agent, label string, limit float64, run func(command string) model.Reply, args ...string) {
-	const rounds = 25
-	var jobs []func() time.Duration
-	for _, programs := range []string{"none", rig.FirstRelease(b), rig.Bin("")} {
-		w := rig.New(b)
-		if programs != "none" {
-			w.UsePrograms(programs)
-			w.Connect(agent)
-			w.Serve()
-		}
-		pane, turns := w.Start(agent, args...), 0
-		turn := func() time.Duration {
-			turns++
-			took := timeTurn(w, pane, fmt.Sprintf("Job %d.", turns), run)
-			if programs != "none" {
-				w.WaitSession(rig.Session{State: "finished", Outcome: "success", Summary: fmt.Sprintf("Did Job %d.", turns)})
+	// One session can be slower than the next for as long as it lives, so several are started.
+	const starts, rounds = 6, 12
+	var alone, addedFirst, addedNow []time.Duration
+	for range starts {
+		b.Run("", func(b *testing.B) {
+			turns := func(programs string) func() time.Duration { return timeTurns(b, programs, agent, run, args) }
+			times := inTurns(rounds, time.Second/2, turns(""), turns(rig.FirstRelease(b)), turns(rig.Bin("")))
+			// A conversation slows as it grows, so each turn is compared with the bare one of its round.
+			for round, bare := range times[0] {
+				alone = append(alone, bare)
+				addedFirst, addedNow = append(addedFirst, times[1][round]-bare), append(addedNow, times[2][round]-bare)
 			}
-			return took
-		}
-		turn() // The first is slower, while the agent warms up.
-		jobs = append(jobs, turn)
+			b.ReportMetric(0, "ns/op")
+		})
 	}
-	times := inTurns(rounds, time.Second/2, jobs...)
-	// A conversation slows as it grows, so each turn is compared with the bare one of its round.
-	added := func(with []time.Duration) time.Duration {
-		var differences []time.Duration
-		for round, bare := range times[0] {
-			differences = append(differences, with[round]-bare)
-		}
-		return percentile(differences, 50)
+	if b.Failed() {
+		return
 	}
-	first, now := added(times[1]), added(times[2])
+	first, now := percentile(addedFirst, 50), percentile(addedNow, 50)
 	ratio := float64(now) / float64(first)
 	row(b, fmt.Sprintf("Time added to a %d-tool turn of %s", toolsInTurn, label), fmt.Sprintf("%s (%.2f×)", ms(now), ratio),
-		fmt.Sprintf("%s, the first release; the turn alone takes %v", ms(first), percentile(times[0], 50).Round(time.Millisecond)),
+		fmt.Sprintf("%s, the first release; the turn alone takes %v", ms(first), percentile(alone, 50).Round(time.Millisecond)),
 		fmt.Sprintf("at most %.3g×", limit), ratio <= limit)
+}
+
+// timeTurns starts a session, and gives a job that times its next turn. With no folder of programs, it has no nodbar.
+func timeTurns(b *testing.B, programs string, agent rig.Agent, run func(command string) model.Reply, args []string) func() time.Duration {
+	w := rig.New(b)
+	if programs != "" {
+		w.UsePrograms(programs)
+		w.Connect(agent)
+		w.Serve()
+	}
+	pane, turns := w.Start(agent, args...), 0
+	turn := func() time.Duration {
+		turns++
+		took := timeTurn(w, pane, fmt.Sprintf("Job %d.", turns), run)
+		if programs != "" {
+			w.WaitSession(rig.Session{State: "finished", Outcome: "success", Summary: fmt.Sprintf("Did Job %d.", turns)})
+		}
+		return took
+	}
+	turn() // The first is slower, while the agent warms up.
+	return turn
 }
 
 // timeTurn runs from the model's first request to its last, which has the last tool's result.
