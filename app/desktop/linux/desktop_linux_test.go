@@ -57,6 +57,7 @@ func TestDesktop(t *testing.T) {
 	r.StartPanel()
 
 	r.pointerChoosesRows()
+	r.anOpenSubmenuStaysInPlace()
 	r.aDayFitsTheScreen()
 	r.trayIconKeepsItsColours()
 	r.rowsKeepTheirMeaning()
@@ -112,6 +113,23 @@ func (r running) pointerChoosesRows() {
 	r.OpenMenu()
 	r.Choose("Sound")
 	wantAction(r.t, r.actions, "toggle sound")
+}
+
+// A new row above would shift the submenu, and bring Allow under a pointer that rests on Deny.
+func (r running) anOpenSubmenuStaysInPlace() {
+	r.desktop.SetMenu(menuOf("one", "two"))
+	r.OpenMenu()
+	r.Choose("two")
+	r.WaitSubmenu(1)
+	changed := menuOf("three", "one", "two")
+	changed.Items[2].Subtitle = "later"
+	r.desktop.SetMenu(changed)
+	r.WaitRow("two  —  later")
+	if rows := r.Menu(); desktoptest.Index(rows, "two") != 1 {
+		r.t.Errorf("with a submenu open, the menu became %+v", rows)
+	}
+	r.CloseMenu()
+	r.WaitRow("three")
 }
 
 func (r running) trayIconKeepsItsColours() {

@@ -18,6 +18,8 @@ const (
 	// openFor is how long rows keep their places after the menu opens. A click
 	// can arrive after the word that it has closed, so that word is not used.
 	openFor = 15 * time.Second
+	// submenuOpenFor ends the wait for a panel that does not say that a submenu has closed.
+	submenuOpenFor = time.Minute
 	// aimTime is how long clicks are ignored after rows have moved: such a click
 	// was aimed at what stood there before. Some panels never say that the menu is open.
 	aimTime = 600 * time.Millisecond
@@ -76,34 +78,59 @@ func (t *tray) start() (stop func(), err error) {
 
 func (t *tray) serve(ctx context.Context) {
 	var closes <-chan time.Time // not nil while the menu is taken to be open
+	var submenus openSubmenus
 	closed := func() {
 		if closes != nil {
-			closes = nil
 			t.on(desktop.Action{Verb: desktop.MenuClosed})
-			t.draw(false)
 		}
+		closes, submenus = nil, openSubmenus{}
+		t.draw(false)
 	}
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-t.changed:
-			t.draw(closes != nil)
+			t.draw(closes != nil || submenus.close != nil)
 		case <-closes:
-			closed()
+			closes = nil
+			t.on(desktop.Action{Verb: desktop.MenuClosed})
+			t.draw(submenus.close != nil)
+		case <-submenus.close:
+			submenus = openSubmenus{}
+			t.draw(closes != nil)
 		case event := <-t.menu.events:
 			switch {
-			case event.Name == "opened" && event.ID == 0:
-				closed()
-				closes = time.After(openFor)
-				t.on(desktop.Action{Verb: desktop.MenuOpened})
 			case event.Name == "clicked":
 				if action, ok := t.menu.click(event.ID); ok {
 					t.on(action)
 				}
-				t.menu.announce()
 				closed()
+			case event.ID != 0:
+				submenus.hear(event)
+			case event.Name == "opened":
+				closed()
+				closes = time.After(openFor)
+				t.on(desktop.Action{Verb: desktop.MenuOpened})
 			}
+		}
+	}
+}
+
+// openSubmenus keeps rows in place while a submenu is open, which even a panel that never tells
+// of the menu itself reports. The submenu would move with its row, under a resting pointer.
+type openSubmenus struct {
+	ids   []int32
+	close <-chan time.Time // not nil while one is taken to be open
+}
+
+func (s *openSubmenus) hear(event menuEvent) {
+	switch at := slices.Index(s.ids, event.ID); {
+	case event.Name == "opened" && at < 0:
+		s.ids, s.close = append(s.ids, event.ID), time.After(submenuOpenFor)
+	case event.Name == "closed" && at >= 0:
+		if s.ids = slices.Delete(s.ids, at, at+1); len(s.ids) == 0 {
+			s.close = time.After(aimTime) // A click, or the next submenu, may follow.
 		}
 	}
 }

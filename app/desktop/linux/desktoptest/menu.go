@@ -131,13 +131,19 @@ func (s *Session) Choose(path ...string) {
 	rows := s.steadyMenu()
 	for depth, text := range path {
 		if depth > 0 {
-			s.Wait("the menu with "+text, func() bool { return len(s.menus()) > depth })
-			time.Sleep(lookTime)
+			s.WaitSubmenu(depth)
 			rows = s.WaitRow(path[:depth]...).Rows
 		}
 		i := Index(rows, text)
 		s.Click(s.menus()[depth].Min.Add(image.Pt(60, menuPadding+heightOf(rows[:i])+rowHeight/2)))
 	}
+}
+
+// WaitSubmenu waits until a submenu of that depth shows, and then for as long as a person looks at it.
+func (s *Session) WaitSubmenu(depth int) {
+	s.t.Helper()
+	s.Wait("a submenu to open", func() bool { return len(s.menus()) > depth })
+	time.Sleep(lookTime)
 }
 
 // steadyMenu gives the rows of the open menu once they stand still and all show.
