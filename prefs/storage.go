@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 
@@ -30,8 +29,8 @@ var systemStorage func() (storage, error)
 type plistFile string
 
 func (f plistFile) read() (map[string]any, error) {
-	data, err := os.ReadFile(string(f))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	data, err := home.ReadFile(string(f))
+	if err != nil {
 		return nil, fmt.Errorf("reading the preferences: %w", err)
 	}
 	values, _, err := f.decode(data)

@@ -97,7 +97,7 @@ func readSmall(path string) ([]byte, error) {
 	}
 	switch {
 	case errors.Is(err, syscall.ENOENT) && isLink:
-		return nil, fmt.Errorf("%s is a link to a file that does not exist", home.Tilde(path))
+		return nil, home.BrokenLink(path)
 	case errors.Is(err, syscall.ENOENT):
 		return nil, nil
 	case err != nil:

@@ -109,7 +109,7 @@ func TestARegistryThatIsABrokenLinkSaysSo(t *testing.T) {
 	u := newUser(t)
 	u.must(home.Prepare())
 	u.must(os.Symlink("moved.json", Global().Path))
-	u.expect(u.run("PreToolUse", bash("ls")), warned("hooks.json is a link to a file that does not exist"))
+	u.expect(u.run("PreToolUse", bash("ls")), warned("hooks.json is a broken link"))
 }
 
 func TestAnEmptiedTrustFileSaysSoAndCanBeReplaced(t *testing.T) {

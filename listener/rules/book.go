@@ -5,8 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -170,11 +168,8 @@ func (b *Book) read() *contents {
 		return b.current
 	}
 	b.settled = time.Since(b.stampSeen) > clockTick
-	data, err := os.ReadFile(b.path)
-	if errors.Is(err, fs.ErrNotExist) && unix.Lstat(b.path, &info) == nil && info.Mode&unix.S_IFMT == unix.S_IFLNK {
-		err = fmt.Errorf("%s is a link to a file that does not exist", home.Tilde(b.path))
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	data, err := home.ReadFile(b.path)
+	if err != nil {
 		b.current, b.settled = nil, false
 		return &contents{index: newIndex(nil), err: err}
 	}

@@ -119,11 +119,18 @@ func TestALinkedFileStaysLinked(t *testing.T) {
 	write(t, target, byHand("c"))
 	inForce(t, b, "c")
 	must(t, os.Remove(target))
-	if set, err := b.List(now); len(set) > 0 || err == nil || !strings.Contains(err.Error(), "rules.json is a link to a file that does not exist") {
-		t.Errorf("with its target gone: %v, %v", set, err)
+	_, listErr := b.List(now)
+	_, addErr := b.Add(Rule{Command: "d", Project: shop}, now)
+	for _, err := range []error{listErr, addErr} {
+		if err == nil || !strings.Contains(err.Error(), "rules.json is a broken link: put ") || !strings.Contains(err.Error(), "dotfiles.json") {
+			t.Errorf("with its target gone: %v", err)
+		}
 	}
-	add(t, b, Rule{Command: "d"})
-	inForce(t, b, "d")
+	if _, err := os.Stat(target); err == nil {
+		t.Error("a new target was made")
+	}
+	write(t, target, byHand("c"))
+	inForce(t, b, "c")
 }
 
 func TestABrokenFileAllowsNothingAndIsLeftAlone(t *testing.T) {

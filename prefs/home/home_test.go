@@ -59,6 +59,21 @@ func TestWriteKeepsALink(t *testing.T) {
 	}
 }
 
+func TestABrokenLinkIsReportedAndNotWrittenThrough(t *testing.T) {
+	t.Setenv(Variable, t.TempDir())
+	folder, link := filepath.Join(t.TempDir(), "dotfiles"), Path("hosts.json")
+	must(t, os.Symlink(filepath.Join(folder, "mine.json"), link))
+	var file struct{ Versioned }
+	for _, err := range []error{ReadJSON(link, 1, &file), UpdateJSON(link, 1, &file, func() error { return nil })} {
+		if err == nil || !strings.Contains(err.Error(), "hosts.json is a broken link") || !strings.Contains(err.Error(), "dotfiles/mine.json") {
+			t.Errorf("got %v", err)
+		}
+	}
+	if _, err := os.Stat(folder); err == nil {
+		t.Error("the target's folder was made")
+	}
+}
+
 func TestUpdatesLoseNothing(t *testing.T) {
 	t.Setenv(Variable, t.TempDir())
 	var updates sync.WaitGroup

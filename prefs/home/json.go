@@ -22,23 +22,23 @@ type versioned interface{ version() *float64 }
 // ReadJSON reads a file that users edit, as DecodeJSON does. A missing file
 // leaves the value as it is.
 func ReadJSON(path string, version int, into versioned) error {
-	return read(path, version, into, DecodeJSON)
+	data, err := ReadFile(path)
+	if data == nil || err != nil {
+		return err
+	}
+	return DecodeJSON(path, data, version, into)
 }
 
 // ReadOwnJSON reads a file that only nodbar writes, as DecodeOwnJSON does. A
 // missing file leaves the value as it is.
 func ReadOwnJSON(path string, version int, into versioned) error {
-	return read(path, version, into, DecodeOwnJSON)
-}
-
-func read(path string, version int, into versioned, decode func(string, []byte, int, versioned) error) error {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return decode(path, data, version, into)
+	return DecodeOwnJSON(path, data, version, into)
 }
 
 // DecodeJSON decodes the content of a file that users edit. It refuses an

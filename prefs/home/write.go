@@ -146,8 +146,8 @@ func Update(path string, change func(old []byte) ([]byte, error)) error {
 		return err
 	}
 	defer unlock()
-	old, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	old, err := ReadFile(path)
+	if err != nil {
 		return err
 	}
 	data, err := change(old)
