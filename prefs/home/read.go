@@ -19,8 +19,8 @@ func ReadFile(path string) ([]byte, error) {
 
 // BrokenLink is the error for a path that leads to no file, or nil if it is no link.
 func BrokenLink(path string) error {
-	if target, err := os.Readlink(path); err == nil {
-		return fmt.Errorf("%s is a broken link: put %s back, or delete the link", Tilde(path), Tilde(target))
+	if _, err := os.Readlink(path); err == nil {
+		return fmt.Errorf("%s is a broken link: put %s back, or delete the link", Tilde(path), Tilde(linkTarget(path)))
 	}
 	return nil
 }
