@@ -145,6 +145,8 @@ type Abilities struct {
 	Reply bool
 	// Card says that the desktop has a card, which a click on an alert can open.
 	Card bool
+	// RowsMove says that the menu's top rows can move while it is open.
+	RowsMove bool
 	// Hidden says that no alert reaches the screen, as when the user has refused them.
 	Hidden bool
 	// SettingsURL opens the system's settings for alerts, if it has a page for them.

@@ -96,9 +96,9 @@ func TestOnALinuxDesktop(t *testing.T) {
 	w.WaitFile("allowed-by-notification")
 
 	t.Log("So does Allow in the menu.")
-	desk.WaitRow("Allow “touch allowed-by-menu”")
+	desk.WaitRow("Waiting", "Allow “touch allowed-by-menu”")
 	desk.OpenMenu()
-	desk.Choose("Allow “touch allowed-by-menu”")
+	desk.Choose("Waiting", "Allow “touch allowed-by-menu”")
 	w.WaitFile("allowed-by-menu")
 
 	t.Log("Deny on a notification with buttons does not.")
@@ -145,7 +145,7 @@ func TestOnALinuxDesktop(t *testing.T) {
 	desk.Shot("menu")
 
 	t.Log("Review opens the inbox in a terminal.")
-	desk.Choose("Review…")
+	desk.Choose("Fix the rounding", "Review…")
 	w.Wait("the inbox", func() bool {
 		for _, p := range w.Processes() {
 			if len(p.Args) == 3 && p.Args[1] == "inbox" {

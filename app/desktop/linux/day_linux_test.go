@@ -19,7 +19,8 @@ func (r running) aDayFitsTheScreen() {
 		if n < 25 && os.Getenv("NODBAR_SHOTS") == "" {
 			continue
 		}
-		day := menu.Build(menu.Input{Snapshot: sample.Day(n, now), Recap: sample.Recap(now), Prefs: prefs.Default(), Now: now})
+		system := menu.System{RowsMove: r.desktop.Abilities().RowsMove}
+		day := menu.Build(menu.Input{Snapshot: sample.Day(n, now), Recap: sample.Recap(now), Prefs: prefs.Default(), System: system, Now: now})
 		r.desktop.SetMenu(day)
 		r.Wait("the day's menu", func() bool { return len(r.Menu()) == len(day.Items) })
 		r.OpenMenu()
@@ -31,7 +32,7 @@ func (r running) aDayFitsTheScreen() {
 		case 1:
 			r.Choose("While You Were Away")
 		case 8:
-			r.Choose("Add an RSS feed")
+			r.Choose("Fix the rounding")
 		case 25:
 			r.Choose("Expire unused coupons")
 		}

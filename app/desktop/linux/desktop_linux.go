@@ -157,6 +157,7 @@ func (s *session) Open(url string) error {
 
 func (s *session) Abilities() desktop.Abilities {
 	abilities := s.alerts.abilities()
+	abilities.RowsMove = true // Not every panel tells when the menu is open.
 	if !s.hasTray.Load() {
 		abilities.Problems = append(abilities.Problems, problem.Problem{
 			Text:   "No panel shows tray icons",

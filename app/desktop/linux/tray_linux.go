@@ -97,6 +97,9 @@ func (t *tray) serve(ctx context.Context) {
 			t.on(desktop.Action{Verb: desktop.MenuClosed})
 			t.draw(submenus.close != nil)
 		case <-submenus.close:
+			if len(submenus.ids) > 0 {
+				t.menu.show(nil, false) // With every row made anew, a submenu that is still open closes rather than moves.
+			}
 			submenus = openSubmenus{}
 			t.draw(closes != nil)
 		case event := <-t.menu.events:

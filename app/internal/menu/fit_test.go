@@ -58,6 +58,19 @@ func TestADayOfSessions(t *testing.T) {
 	}
 }
 
+func TestWhereRowsMoveAnswersAreOnlyInSubmenus(t *testing.T) {
+	answers := func(item desktop.Item) bool { return strings.HasPrefix(item.Title, "Allow") || item.Title == "Deny" }
+	for _, rowsMove := range []bool{false, true} {
+		in := day(8)
+		in.System.RowsMove = rowsMove
+		menu := Build(in)
+		onTop, inSubmenu := slices.ContainsFunc(menu.Items, answers), slices.ContainsFunc(topRows(menu)[0].Items, answers)
+		if onTop == rowsMove || inSubmenu != rowsMove {
+			t.Errorf("RowsMove is %v, and answers are on top: %v, in the submenu: %v", rowsMove, onTop, inSubmenu)
+		}
+	}
+}
+
 // However the menu is folded, it needs no scrolling, each session is in it once, and each request can be answered.
 func TestAnyMenuFits(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))

@@ -39,7 +39,9 @@ func urgentBlock(in Input, row present.Row) *block {
 	one := shrunk(in, row, withGroup(row, head))
 	two := one
 	two.OneLine, two.Subtitle = false, plaintext.OneLine(gist(in, row), lineWidth)
-	if len(requests) > 0 {
+	if len(requests) > 0 && in.System.RowsMove {
+		requests = note(head.ID+"/requests", requestsGist(row))
+	} else if len(requests) > 0 {
 		head = rowItem(in, row, nil)
 	}
 	return &block{forms: [][]desktop.Item{{one}, {two}, whole(in, row, head, requests)}}
@@ -104,11 +106,7 @@ func shrunk(in Input, row present.Row, head desktop.Item) desktop.Item {
 func gist(in Input, row present.Row) string {
 	parts := []string{plaintext.OneLine(row.Branch, 20)}
 	if len(row.Offers) > 0 && row.Status != present.Offline {
-		offer := row.Offers[0]
-		if more := len(row.Offers) - 1; more > 0 {
-			parts = append(parts, present.Count(more+1, "request"))
-		}
-		return present.Join(append(parts, present.Sentence(strings.TrimPrefix(offer.Wants, "wants to "))+": "+offer.Gist(shrunkWidth))...)
+		return present.Join(append(parts, requestsGist(row))...)
 	}
 	parts = append(parts, warning(present.Join(row.Warnings(in.Now)...)), row.Activity())
 	if row.Answer.Late {
@@ -128,6 +126,15 @@ func gist(in Input, row present.Row) string {
 		return present.Join(parts...)
 	}
 	return present.Join(append(parts, cmp.Or(row.Detail, status))...)
+}
+
+// requestsGist says what a row's first request wants, and how many there are.
+func requestsGist(row present.Row) string {
+	offer, count := row.Offers[0], ""
+	if len(row.Offers) > 1 {
+		count = present.Count(len(row.Offers), "request")
+	}
+	return present.Join(count, present.Sentence(strings.TrimPrefix(offer.Wants, "wants to "))+": "+offer.Gist(shrunkWidth))
 }
 
 // whole is a row with its requests, or else its detail, under it.

@@ -19,6 +19,8 @@ import (
 type System struct {
 	Sounds                desktop.Sounds
 	HasCard, HasShortcuts bool
+	// RowsMove keeps answers in submenus, where another request's can't come under a resting pointer.
+	RowsMove bool
 	// Connecting says that agents are being connected. That runs each one's program, which takes seconds.
 	Connecting bool
 	// GoneFolders has the recent projects that no longer exist, such as removed worktrees.

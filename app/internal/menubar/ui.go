@@ -145,10 +145,11 @@ func (u *ui) draw(ctx context.Context) {
 		if snapshot == nil {
 			continue
 		}
+		able := u.desktop.Abilities()
 		u.desktop.SetMenu(menu.Build(menu.Input{
 			Snapshot: snapshot, Prefs: u.prefs(), Agents: sys.agents, Login: sys.login, Command: sys.command, Recap: u.recap.Load(), Now: time.Now(),
 			System: menu.System{
-				Sounds: sys.sounds, HasCard: u.desktop.Abilities().Card, HasShortcuts: u.hasShortcuts.Load(), Remedies: u.remedies(),
+				Sounds: sys.sounds, HasCard: able.Card, RowsMove: able.RowsMove, HasShortcuts: u.hasShortcuts.Load(), Remedies: u.remedies(),
 				Connecting: u.connecting.Load(), GoneFolders: sys.goneFolders,
 			},
 		}))
