@@ -77,10 +77,13 @@ func (r *row) properties() properties {
 	return all
 }
 
-// named gives the properties with these names, or all of them for no names.
+// named gives the properties with these names, or all of them for no names. It leaves out
+// that a row is enabled, which is the default: a panel may read hundreds of rows at each change.
 func (r *row) named(names []string) properties {
 	some := r.properties()
-	maps.DeleteFunc(some, func(name string, _ dbus.Variant) bool { return len(names) > 0 && !slices.Contains(names, name) })
+	maps.DeleteFunc(some, func(name string, value dbus.Variant) bool {
+		return len(names) > 0 && !slices.Contains(names, name) || name == "enabled" && value.Value() == true
+	})
 	return some
 }
 
@@ -164,9 +167,14 @@ func (m *dbusMenu) knowsParents(panel string, ids []int32) bool {
 }
 
 func (m *dbusMenu) GetProperty(id int32, name string) (dbus.Variant, *dbus.Error) {
-	_, l, err := m.GetLayout(id, 0, nil)
-	if value, ok := l.Properties[name]; ok || err != nil {
-		return value, err
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	r := m.byID[id]
+	if r == nil {
+		return dbus.Variant{}, errNoRow
+	}
+	if value, ok := r.properties()[name]; ok {
+		return value, nil
 	}
 	return dbus.Variant{}, dbus.MakeFailedError(errors.New("there is no such property"))
 }

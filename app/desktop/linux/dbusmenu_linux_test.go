@@ -45,6 +45,18 @@ func TestNoIdsMeansEveryRow(t *testing.T) {
 	}
 }
 
+func TestOnlyADisabledRowSaysSoInTheLayout(t *testing.T) {
+	m := &dbusMenu{rows: newRows()}
+	m.show(append(commands("go"), desktop.Item{ID: "label"}), false)
+	for id, enabled := range map[int32]bool{1: true, 2: false} {
+		_, row, _ := m.GetLayout(id, 0, nil)
+		asked, _ := m.GetProperty(id, "enabled")
+		if _, said := row.Properties["enabled"]; said == enabled || asked.Value() != enabled {
+			t.Errorf("row %d has %v, and when asked says %v", id, row.Properties, asked)
+		}
+	}
+}
+
 func TestAPanelIsToldOnceOfARemovedIcon(t *testing.T) {
 	m := &dbusMenu{rows: newRows()}
 	for _, step := range []struct {
