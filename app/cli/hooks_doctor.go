@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/nodbar/nodbar/agents/hooks"
 	"github.com/nodbar/nodbar/agents/model"
+	"github.com/nodbar/nodbar/app/internal/menubar"
 	"github.com/nodbar/nodbar/prefs/home"
 )
 
@@ -20,11 +20,8 @@ func examineOwnHooks() (findings []model.Finding) {
 		faults = append(faults, err)
 	}
 	for _, fault := range faults {
-		remedy := "correct that, then check with: nodbar hooks '*' list"
-		if errors.Is(fault, hooks.ErrEmptied) {
-			remedy = "restore that file from a backup, or delete it"
-		}
-		findings = append(findings, model.Finding{Check: "your hooks", Detail: fault.Error(), Remedy: remedy})
+		p := menubar.OwnHooksProblem(fault)
+		findings = append(findings, model.Finding{Check: "your hooks", Detail: p.Text, Remedy: p.Remedy})
 	}
 	for _, file := range registry {
 		finding := model.Finding{Check: "your hooks", OK: true, Detail: fmt.Sprintf("%d in %s", len(file.Registrations), home.Tilde(file.Path))}

@@ -2,6 +2,7 @@ package menubar
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -71,7 +72,8 @@ func (a *app) checkConnections(keeper *setup.Keeper, watcher *fsnotify.Watcher) 
 	return len(problems) > 0
 }
 
-// ConnectionProblems lists what is wrong with the agents that were connected, and with declared agents' files.
+// ConnectionProblems lists what is wrong with the agents that were connected, with declared agents' files,
+// and with the file of the user's global hooks.
 func ConnectionProblems(statuses []setup.Status) (problems []problem.Problem) {
 	for _, status := range statuses {
 		if status.Recorded && status.Problem.Text != "" {
@@ -81,5 +83,17 @@ func ConnectionProblems(statuses []setup.Status) (problems []problem.Problem) {
 	for _, fault := range agents.Faults() {
 		problems = append(problems, problem.Of(fault))
 	}
+	if fault := hooks.Global().Read().Err; fault != nil {
+		problems = append(problems, OwnHooksProblem(fault))
+	}
 	return problems
+}
+
+// OwnHooksProblem gives a fault in the user's own hooks its remedy.
+func OwnHooksProblem(fault error) problem.Problem {
+	remedy := "correct that, then check with: nodbar hooks '*' list"
+	if errors.Is(fault, hooks.ErrEmptied) {
+		remedy = "restore that file from a backup, or delete it"
+	}
+	return problem.Problem{Text: fault.Error(), Remedy: remedy}
 }

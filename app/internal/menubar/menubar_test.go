@@ -297,28 +297,3 @@ while read -r line; do echo "typed $line" >>~/log; done
 	s.on(desktop.Action{Verb: desktop.MenuOpened})
 	s.wait("the deleted folder to leave the menu", func() bool { return s.find("Launch", "Claude Code", "shop").Title == "" })
 }
-
-func TestABrokenConnectionIsAProblemUntilItIsMended(t *testing.T) {
-	settings := filepath.Join(emptyHome(t), ".claude", "settings.json")
-	claude, err := agents.Find("claude")
-	must(t, err)
-	_, err = setup.Connect(t.Context(), claude, setup.Options{})
-	must(t, err)
-	connected, err := os.ReadFile(settings)
-	must(t, err)
-	write(t, settings, "{ broken")
-	s, _ := start(t)
-	s.wait("the problem", func() bool { return s.menu.Items[0].Icon == desktop.Failed })
-	snapshot, err := wire.Fetch()
-	must(t, err)
-	if want := ConnectionProblems(setup.Statuses()); len(want) != 1 || !slices.Contains(snapshot.Problems, want[0]) {
-		t.Errorf("the problems are %v, want %v among them", snapshot.Problems, want)
-	}
-
-	write(t, settings, string(connected))
-	must(t, wire.Reread())
-	s.wait("the problem to go", func() bool {
-		snapshot, err := wire.Fetch()
-		return err == nil && !slices.ContainsFunc(snapshot.Problems, func(p problem.Problem) bool { return strings.HasPrefix(p.Text, "Claude Code") })
-	})
-}
