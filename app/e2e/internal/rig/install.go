@@ -15,6 +15,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// pinnedOn is the day as of which npm chooses the agents' own dependencies, so that a later
+// release of one can't break the install. Move it when you pin an agent that is newer.
+const pinnedOn = "2026-12-25"
+
 // Version returns the pinned version of an npm package.
 func Version(pkg string) string {
 	var version string
@@ -68,7 +72,7 @@ func install(dir, pinsFile string, flags ...string) error {
 	if err := os.WriteFile(filepath.Join(dir, "package.json"), pins, 0o644); err != nil {
 		return err
 	}
-	if err := runIn(dir, "npm", append([]string{"install", "--ignore-scripts", "--no-package-lock", "--no-audit", "--no-fund"}, flags...)...); err != nil {
+	if err := runIn(dir, "npm", append([]string{"install", "--before", pinnedOn, "--ignore-scripts", "--no-package-lock", "--no-audit", "--no-fund"}, flags...)...); err != nil {
 		return err
 	}
 	if err := runInstallScripts(dir); err != nil {
