@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/nodbar/nodbar/listener/proc"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs/home"
+	"github.com/nodbar/nodbar/prefs/problem"
 )
 
 func allow(id string) wire.Command {
@@ -160,6 +162,31 @@ func TestADeletedSocketIsMadeAgain(t *testing.T) {
 		hook("Stop", `{"session_id":"a"}`)
 		a.waitRows("finished go")
 	}
+}
+
+func TestTheSocketIsMadeAgainInAFolderThatWasNotWatched(t *testing.T) {
+	emptyHome(t)
+	base, err := os.MkdirTemp("/tmp", "nb") // short, so that the socket is inside it
+	must(t, err)
+	t.Cleanup(func() { os.RemoveAll(base) })
+	link := filepath.Join(base, "link")
+	leadTo := func(target string) {
+		must(t, os.Symlink(target, link+".new"))
+		must(t, os.Rename(link+".new", link))
+	}
+	must(t, os.Mkdir(filepath.Join(base, "first"), 0o700))
+	must(t, os.Mkdir(filepath.Join(base, "second"), 0o700))
+	leadTo("first")
+	t.Setenv(home.Variable, filepath.Join(link, "n"))
+	a := startApp(t)
+
+	leadTo(os.DevNull)
+	must(t, os.Remove(filepath.Join(base, "first", "n", "hooks.sock")))
+	eventually(t, "the problem", func() bool {
+		return slices.ContainsFunc(a.Problems().List(), func(p problem.Problem) bool { return p.Remedy == "restart nodbar" })
+	})
+	leadTo("second")
+	eventually(t, "the socket", func() bool { _, err := wire.Fetch(); return err == nil })
 }
 
 func TestALongHomePath(t *testing.T) {

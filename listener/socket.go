@@ -70,13 +70,14 @@ func (s *socket) intact() bool {
 	return s.ours()
 }
 
-func (s *socket) mend() error {
+// mend also reports whether the socket had been lost.
+func (s *socket) mend() (lost bool, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.listener == nil || s.ours() {
-		return nil
+		return false, nil
 	}
-	return s.bind()
+	return true, s.bind()
 }
 
 func (s *socket) current() *net.UnixListener {
@@ -143,9 +144,14 @@ func (l *Listener) keepFolder(ctx context.Context) {
 		hooks.TrustPath():   l.readFilesAgain,
 	}}
 	for {
-		lost := !l.socket.intact()
-		err := errors.Join(os.MkdirAll(spool, 0o700), l.socket.mend(), watcher.Add(spool), watcher.Add(home.Dir()), watcher.Add(filepath.Dir(path)))
+		folderErr := os.MkdirAll(spool, 0o700)
+		lost, err := l.socket.mend()
+		err = errors.Join(folderErr, err, watcher.Add(spool), watcher.Add(home.Dir()), watcher.Add(filepath.Dir(path)))
 		l.complain("socket", err, remedy)
+		var again <-chan time.Time
+		if err != nil || !l.socket.intact() { // What is not watched, or went before it was, brings no event.
+			again = time.After(time.Second)
+		}
 		if lost {
 			l.readFilesAgain() // The whole folder may have gone.
 		}
@@ -159,6 +165,8 @@ func (l *Listener) keepFolder(ctx context.Context) {
 				// kqueue reports no events for a socket, so on macOS it is made again when a hook next spools a report.
 				spooled := filepath.Dir(event.Name) == spool && event.Has(fsnotify.Create|fsnotify.Write)
 				news = spooled || event.Name == spool || event.Has(fsnotify.Remove|fsnotify.Rename|fsnotify.Write) && !l.socket.intact()
+			case <-again:
+				news = true
 			case <-edits.retry:
 				edits.follow(watcher)
 			case <-watcher.Errors: //nolint:errcheck // Whichever events were lost, everything is checked again.

@@ -26,7 +26,7 @@ func (k *Keeper) Mend() (watched []string, err error) {
 		return watched, err
 	}
 	defer unlock()
-	if _, missing := os.Stat(recordPath()); errors.Is(missing, fs.ErrNotExist) {
+	if gone(recordPath()) {
 		err = k.restore()
 	}
 	r, damaged := loadRecord()
@@ -34,6 +34,10 @@ func (k *Keeper) Mend() (watched []string, err error) {
 		return watched, damaged
 	}
 	k.last = r
+	// An update that was under way when the folder went has saved the record again, but not the program.
+	if len(r.Connections) > 0 && gone(filepath.Dir(home.HookBinary())) {
+		err = errors.Join(err, installHook())
+	}
 	for _, c := range r.Connections {
 		for _, f := range c.Files {
 			watched = append(watched, filepath.Join(c.Home, f.Path))
@@ -56,4 +60,9 @@ func (k *Keeper) restore() error {
 		return installHook()
 	}
 	return nil
+}
+
+func gone(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }

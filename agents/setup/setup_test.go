@@ -134,6 +134,24 @@ func TestRefreshRenewsTheHookProgram(t *testing.T) {
 	}
 }
 
+func TestTheKeeperRestoresTheProgramThoughTheRecordIsBack(t *testing.T) {
+	m := newMachine(t, "claude")
+	m.connect()
+	var keeper Keeper
+	mendAfterRemoval := func() {
+		must(t, os.RemoveAll(filepath.Dir(home.HookBinary())))
+		_, err := keeper.Mend()
+		must(t, err)
+	}
+	mendAfterRemoval()
+	if f := ExamineProgram(); !f.OK {
+		t.Errorf("while an agent is connected: %+v", f)
+	}
+	m.disconnect()
+	mendAfterRemoval()
+	m.wantGone(home.HookBinary())
+}
+
 func TestARecordOfVersion1CanBeUndone(t *testing.T) {
 	m := newMachine(t, "cursor")
 	write(t, recordPath(), strings.ReplaceAll(read(t, "testdata/connections-v1.json"), "/Users/me", home.User()))
