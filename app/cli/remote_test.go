@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -190,6 +191,8 @@ func BenchmarkTenHosts(b *testing.B) {
 		})
 	}
 	measure("event", func(n int) time.Duration {
+		// A busy host sends on a beat. Without this wait, the figure would be the gap between two hosts' beats.
+		time.Sleep(rand.N(2 * time.Second / sessions))
 		s, began := f.script(f.hosts[n%hosts]), time.Now()
 		defer s.Close()
 		s.report(sessions, fmt.Sprint("probe ", n))
