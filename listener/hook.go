@@ -8,15 +8,17 @@ import (
 	"errors"
 	"fmt"
 	"os"
-
-	"github.com/nodbar/nodbar/listener/history"
+	"strings"
 
 	"github.com/nodbar/nodbar/agents"
+	"github.com/nodbar/nodbar/agents/hooks"
 	"github.com/nodbar/nodbar/agents/model"
 	"github.com/nodbar/nodbar/agents/plaintext"
+	"github.com/nodbar/nodbar/listener/history"
 	"github.com/nodbar/nodbar/listener/proc"
 	"github.com/nodbar/nodbar/listener/state"
 	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/home"
 )
 
 // newRequestID is random, so that an answer meant for an earlier run of the app names nothing.
@@ -38,6 +40,9 @@ func (l *Listener) hear(ctx context.Context, c *client, report *wire.Report) (wi
 	input := state.NewReported(*report, newRequestID())
 	input.Listening = true
 	applied, err := l.report(input)
+	if report.Warning != "" && strings.Contains(report.Warning, home.Tilde(hooks.Global().Path)) {
+		l.readFilesAgain() // No watch tells when a folder high above a link's target moves.
+	}
 	switch {
 	case errors.Is(err, errStopped):
 		return wire.Reply{}, errDone // With no reply, the hook turns to the spool or to the app's next run.

@@ -14,7 +14,15 @@ import (
 // A Keeper puts back setup's own files, the record and the hook program, when nodbar's
 // folder is deleted under a running app. It never changes an agent's config.
 type Keeper struct {
-	last *record // as it was last read
+	known []connection // as they were last recorded
+}
+
+// NewKeeper knows the connections that are recorded now.
+func NewKeeper() *Keeper {
+	if r, err := loadRecord(); err == nil {
+		return &Keeper{r.Connections}
+	}
+	return &Keeper{} // Mend reports a damaged record.
 }
 
 // Mend also lists the files in which a change may break a connection.
@@ -33,7 +41,9 @@ func (k *Keeper) Mend() (watched []string, err error) {
 	if damaged != nil {
 		return watched, damaged
 	}
-	k.last = r
+	if !gone(recordPath()) { // It may have been deleted again meanwhile.
+		k.known = r.Connections
+	}
 	// An update that was under way when the folder went has saved the record again, but not the program.
 	if len(r.Connections) > 0 && gone(filepath.Dir(home.HookBinary())) {
 		err = errors.Join(err, installHook())
@@ -53,13 +63,23 @@ func (k *Keeper) Mend() (watched []string, err error) {
 
 // restore also serves hooks that came with the user's dotfiles, or that outlived the folder while the app was down.
 func (k *Keeper) restore() error {
-	if k.last != nil && len(k.last.Connections) > 0 {
-		return errors.Join(k.last.save(), installHook())
+	// The user may have disconnected an agent just before the deletion.
+	if k.known = slices.DeleteFunc(k.known, hooksRemoved); len(k.known) > 0 {
+		return errors.Join((&record{Connections: k.known}).save(), installHook())
 	}
 	if slices.ContainsFunc(agents.All(), hasUnrecordedHooks) {
 		return installHook()
 	}
 	return nil
+}
+
+func hooksRemoved(c connection) bool {
+	agent, err := agents.Find(c.Agent)
+	if err != nil {
+		return false
+	}
+	removed, err := newPlan(agent, c).removals()
+	return err == nil && removed.all
 }
 
 func gone(path string) bool {

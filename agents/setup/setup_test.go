@@ -137,7 +137,7 @@ func TestRefreshRenewsTheHookProgram(t *testing.T) {
 func TestTheKeeperRestoresTheProgramThoughTheRecordIsBack(t *testing.T) {
 	m := newMachine(t, "claude")
 	m.connect()
-	var keeper Keeper
+	keeper := NewKeeper()
 	mendAfterRemoval := func() {
 		must(t, os.RemoveAll(filepath.Dir(home.HookBinary())))
 		_, err := keeper.Mend()
@@ -149,6 +149,25 @@ func TestTheKeeperRestoresTheProgramThoughTheRecordIsBack(t *testing.T) {
 	}
 	m.disconnect()
 	mendAfterRemoval()
+	m.wantGone(home.HookBinary())
+}
+
+func TestTheKeeperRestoresOnlyWhatIsStillConnected(t *testing.T) {
+	m := newMachine(t, "claude")
+	m.connect()
+	keeper, recorded := NewKeeper(), read(t, recordPath())
+	mendAfterRemoval := func() {
+		must(t, os.RemoveAll(home.Dir()))
+		_, err := keeper.Mend()
+		must(t, err)
+	}
+	mendAfterRemoval()
+	if got := read(t, recordPath()); got != recorded {
+		t.Errorf("the record is %s, want %s", got, recorded)
+	}
+	m.disconnect()
+	mendAfterRemoval()
+	m.wantGone(recordPath())
 	m.wantGone(home.HookBinary())
 }
 

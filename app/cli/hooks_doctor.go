@@ -6,7 +6,7 @@ import (
 
 	"github.com/nodbar/nodbar/agents/hooks"
 	"github.com/nodbar/nodbar/agents/model"
-	"github.com/nodbar/nodbar/app/internal/menubar"
+	"github.com/nodbar/nodbar/app/internal/ownhooks"
 	"github.com/nodbar/nodbar/prefs/home"
 )
 
@@ -14,14 +14,13 @@ import (
 // folder. There are none for a user who has no hooks.
 func examineOwnHooks() (findings []model.Finding) {
 	registry, _ := hooksHere() // the global hooks count even in a deleted folder
-	listed := listHooks(registry, func(hooks.File, hooks.Registration) bool { return true })
-	faults := hookFaults(registry, listed)
+	listed := ownhooks.List(registry, ownhooks.All)
+	faults := ownhooks.Faults(registry, listed)
 	if _, err := hooks.TrustedProjects(); err != nil && !slices.ContainsFunc(faults, func(fault error) bool { return fault.Error() == err.Error() }) {
 		faults = append(faults, err)
 	}
 	for _, fault := range faults {
-		p := menubar.OwnHooksProblem(fault)
-		findings = append(findings, model.Finding{Check: "your hooks", Detail: p.Text, Remedy: p.Remedy})
+		findings = append(findings, model.Finding{Check: "your hooks", Detail: fault.Error(), Remedy: ownhooks.Remedy(fault)})
 	}
 	for _, file := range registry {
 		finding := model.Finding{Check: "your hooks", OK: true, Detail: fmt.Sprintf("%d in %s", len(file.Registrations), home.Tilde(file.Path))}

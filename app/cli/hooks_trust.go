@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodbar/nodbar/agents/hooks"
 	"github.com/nodbar/nodbar/agents/plaintext"
+	"github.com/nodbar/nodbar/app/internal/ownhooks"
 	"github.com/nodbar/nodbar/prefs/home"
 	"github.com/nodbar/nodbar/prefs/problem"
 )
@@ -56,7 +57,7 @@ func (t *hooksTrust) Run(c *console) error {
 func (t *hooksTrust) review(c *console, questions *questioner, file hooks.Contents, outer hooks.Registry) error {
 	name := plaintext.Visible(home.Tilde(file.Path))
 	fmt.Fprintf(c.out, "%s has these hooks, which would run as you, outside any agent's sandbox:\n\n", name)
-	if err := printHooks(c.out, listHooks(hooks.Registry{file}, func(hooks.File, hooks.Registration) bool { return true })); err != nil {
+	if err := printHooks(c.out, ownhooks.List(hooks.Registry{file}, ownhooks.All)); err != nil {
 		return err
 	}
 	fmt.Fprintln(c.out)

@@ -2,7 +2,6 @@ package menubar
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/hooks"
 	"github.com/nodbar/nodbar/agents/setup"
+	"github.com/nodbar/nodbar/app/internal/ownhooks"
 	"github.com/nodbar/nodbar/app/internal/present"
 	"github.com/nodbar/nodbar/prefs/problem"
 )
@@ -23,14 +23,13 @@ const (
 )
 
 // watchConnections reports what keeps a connected agent's hooks from running, as when another tool wipes them.
-func (a *app) watchConnections(ctx context.Context) {
+func (a *app) watchConnections(ctx context.Context, keeper *setup.Keeper) {
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
 		a.listener.Problems().Report("connections", problem.WithHint(err, "restart nodbar"))
 		return
 	}
 	defer watcher.Close()
-	var keeper setup.Keeper
 	for due := time.After(0); ; {
 		select {
 		case <-ctx.Done():
@@ -43,7 +42,7 @@ func (a *app) watchConnections(ctx context.Context) {
 			due = time.After(0)
 		case <-due:
 			due = nil
-			if broken := a.checkConnections(&keeper, watcher); broken {
+			if broken := a.checkConnections(keeper, watcher); broken {
 				due = time.After(recheckConnections)
 			}
 		}
@@ -73,7 +72,7 @@ func (a *app) checkConnections(keeper *setup.Keeper, watcher *fsnotify.Watcher) 
 }
 
 // ConnectionProblems lists what is wrong with the agents that were connected, with declared agents' files,
-// and with the file of the user's global hooks.
+// and with the user's global hooks.
 func ConnectionProblems(statuses []setup.Status) (problems []problem.Problem) {
 	for _, status := range statuses {
 		if status.Recorded && status.Problem.Text != "" {
@@ -83,17 +82,5 @@ func ConnectionProblems(statuses []setup.Status) (problems []problem.Problem) {
 	for _, fault := range agents.Faults() {
 		problems = append(problems, problem.Of(fault))
 	}
-	if fault := hooks.Global().Read().Err; fault != nil {
-		problems = append(problems, OwnHooksProblem(fault))
-	}
-	return problems
-}
-
-// OwnHooksProblem gives a fault in the user's own hooks its remedy.
-func OwnHooksProblem(fault error) problem.Problem {
-	remedy := "correct that, then check with: nodbar hooks '*' list"
-	if errors.Is(fault, hooks.ErrEmptied) {
-		remedy = "restore that file from a backup, or delete it"
-	}
-	return problem.Problem{Text: fault.Error(), Remedy: remedy}
+	return append(problems, ownhooks.GlobalProblems()...)
 }

@@ -150,6 +150,7 @@ func (a *app) takePrefs(p prefs.Prefs, err error) {
 
 // refreshHooks follows upgrades of nodbar and of the agents, and then watches the connections.
 func (a *app) refreshHooks(ctx context.Context) {
+	keeper := setup.NewKeeper() // before the refresh, which can take seconds
 	if err := setup.Refresh(ctx); err != nil && ctx.Err() == nil {
 		// A broken config is reported by the watch, which also sees when it has been mended.
 		watched := func(p problem.Problem) bool { return strings.HasSuffix(p.Text, err.Error()) }
@@ -158,7 +159,7 @@ func (a *app) refreshHooks(ctx context.Context) {
 		}
 	}
 	debug.FreeOSMemory() // An upgrade has just had a whole program in memory.
-	a.watchConnections(ctx)
+	a.watchConnections(ctx, keeper)
 }
 
 // alsoTo copies the log to a file, unless it goes there already, as when Finder has started the app.
