@@ -4,8 +4,12 @@ run:
   timeout: 20m
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, misspell, nolintlint, unconvert, usestdlibvars]
+  enable: [bodyclose, copyloopvar, errorlint, forbidigo, misspell, nolintlint, unconvert, usestdlibvars]
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^fsnotify\.New
+          msg: it can deadlock; use filewatch.New
     nolintlint:
       require-explanation: true
       require-specific: true

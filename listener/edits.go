@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
+	"github.com/nodbar/nodbar/prefs/filewatch"
 )
 
 // lookForTarget is how often a link that leads nowhere is tried again.
@@ -22,7 +22,7 @@ type editWatch struct {
 }
 
 // follow watches the folder of each link's target. A link that now leads elsewhere counts as edited.
-func (e *editWatch) follow(watcher *fsnotify.Watcher) {
+func (e *editWatch) follow(watcher *filewatch.Watcher) {
 	before := e.targets
 	e.targets, e.retry = map[string]string{}, nil
 	for path, edited := range e.files {
@@ -41,7 +41,7 @@ func (e *editWatch) follow(watcher *fsnotify.Watcher) {
 }
 
 // notice takes the name of a file or folder that has changed.
-func (e *editWatch) notice(watcher *fsnotify.Watcher, name string) {
+func (e *editWatch) notice(watcher *filewatch.Watcher, name string) {
 	for path, edited := range e.files {
 		if target := e.targets[path]; name == path || target != "" && (name == target || name == filepath.Dir(target)) {
 			e.follow(watcher)

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/model"
 	"github.com/nodbar/nodbar/agents/setup"
@@ -16,6 +14,7 @@ import (
 	"github.com/nodbar/nodbar/listener/state"
 	"github.com/nodbar/nodbar/listener/wake"
 	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/filewatch"
 	"github.com/nodbar/nodbar/prefs/home"
 )
 
@@ -41,7 +40,7 @@ type listedSession struct {
 
 // followRosters reads agents' lists of their sessions whenever one changes, an agent is connected, or a new process is heard.
 func (l *Listener) followRosters() {
-	watcher, err := fsnotify.NewWatcher()
+	watcher, err := filewatch.New()
 	if err != nil {
 		l.complain("rosters", fmt.Errorf("watching agents' lists of sessions: %w", err), "a session has no row until its next hook")
 		return
@@ -67,7 +66,7 @@ func (l *Listener) followRosters() {
 }
 
 // signalChanges turns a watcher's events into one signal, until it is closed.
-func signalChanges(watcher *fsnotify.Watcher, changed wake.Signal) {
+func signalChanges(watcher *filewatch.Watcher, changed wake.Signal) {
 	for open := true; open; changed.Send() {
 		select {
 		case _, open = <-watcher.Events:

@@ -17,6 +17,7 @@ import (
 	"github.com/nodbar/nodbar/agents/setup"
 	"github.com/nodbar/nodbar/listener/wake"
 	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/filewatch"
 	"github.com/nodbar/nodbar/prefs/home"
 )
 
@@ -195,7 +196,7 @@ func (l *Listener) keepJoined(ctx context.Context, a account, nudge wake.Signal)
 // watchForServer sends a signal when an account's server may be starting.
 // Where its folders can't be watched, the next prompt's hook has to tell.
 func watchForServer(a account, signs wake.Signal) (stop func()) {
-	watcher, err := fsnotify.NewWatcher()
+	watcher, err := filewatch.New()
 	if err != nil {
 		return func() {}
 	}

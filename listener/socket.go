@@ -17,6 +17,7 @@ import (
 	"github.com/nodbar/nodbar/listener/rules"
 	"github.com/nodbar/nodbar/listener/wake"
 	"github.com/nodbar/nodbar/listener/wire"
+	"github.com/nodbar/nodbar/prefs/filewatch"
 	"github.com/nodbar/nodbar/prefs/home"
 )
 
@@ -130,7 +131,7 @@ func (l *Listener) accept(ctx context.Context) {
 // the spool when they can't get through, and notices edits of the rules and the connections.
 func (l *Listener) keepFolder(ctx context.Context) {
 	const remedy = "restart nodbar"
-	watcher, err := fsnotify.NewWatcher()
+	watcher, err := filewatch.New()
 	if err != nil {
 		l.complain("socket", fmt.Errorf("watching nodbar's folder: %w", err), remedy)
 		return

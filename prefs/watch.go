@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/nodbar/nodbar/prefs/filewatch"
 )
 
 const (
@@ -34,10 +36,10 @@ func (s *Store) Recheck() {
 }
 
 func (s *Store) watch(ctx context.Context, changed func(Prefs, error)) {
-	var watcher *fsnotify.Watcher
+	var watcher *filewatch.Watcher
 	var events <-chan fsnotify.Event
 	var overflows <-chan error
-	if w, err := fsnotify.NewWatcher(); err == nil {
+	if w, err := filewatch.New(); err == nil {
 		defer w.Close()
 		watcher, events, overflows = w, w.Events, w.Errors
 	}
@@ -74,7 +76,7 @@ func (s *Store) watch(ctx context.Context, changed func(Prefs, error)) {
 
 // follow watches the folder of the file and of its target, if it is a link.
 // In a crowded folder it watches the file itself, anew after each write replaces it.
-func (s *Store) follow(watcher *fsnotify.Watcher) (names [2]string, ok bool) {
+func (s *Store) follow(watcher *filewatch.Watcher) (names [2]string, ok bool) {
 	if watcher == nil {
 		return names, false
 	}

@@ -9,14 +9,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/model"
 	"github.com/nodbar/nodbar/app/internal/present"
 	"github.com/nodbar/nodbar/app/internal/styled"
 	"github.com/nodbar/nodbar/listener/history"
 	"github.com/nodbar/nodbar/listener/repo"
+	"github.com/nodbar/nodbar/prefs/filewatch"
 	"github.com/nodbar/nodbar/prefs/home"
 	"github.com/nodbar/nodbar/prefs/problem"
 )
@@ -47,7 +46,7 @@ func (cmd *historyCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	var changes *fsnotify.Watcher
+	var changes *filewatch.Watcher
 	if cmd.Follow { // before the first reading, so that nothing falls between
 		if changes, err = watchHome(); err != nil {
 			return fmt.Errorf("following the history: %w", err)
@@ -138,11 +137,11 @@ func entriesAfter(entries []history.Entry, last history.Entry) []history.Entry {
 	return entries
 }
 
-func watchHome() (*fsnotify.Watcher, error) {
+func watchHome() (*filewatch.Watcher, error) {
 	if err := home.Prepare(); err != nil {
 		return nil, err
 	}
-	watcher, err := fsnotify.NewWatcher()
+	watcher, err := filewatch.New()
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +153,7 @@ func watchHome() (*fsnotify.Watcher, error) {
 }
 
 // awaitHistory returns a moment after the history may have changed, so that a burst is read once.
-func awaitHistory(changes *fsnotify.Watcher) {
+func awaitHistory(changes *filewatch.Watcher) {
 	var settled <-chan time.Time
 	for {
 		select {

@@ -90,7 +90,7 @@ func withinAny(name string, dirs ...string) bool {
 func TestImportsFollowTheLayout(t *testing.T) {
 	mayImport := map[string][]string{
 		"agents":   {"assets", "prefs/home", "prefs/problem"},
-		"listener": {"agents", "prefs/home", "prefs/problem"},
+		"listener": {"agents", "prefs/home", "prefs/problem", "prefs/filewatch"},
 		"prefs":    {},
 		"assets":   {},
 		"app":      {"agents", "listener", "prefs", "assets"},

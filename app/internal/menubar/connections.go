@@ -5,13 +5,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/hooks"
 	"github.com/nodbar/nodbar/agents/setup"
 	"github.com/nodbar/nodbar/app/internal/ownhooks"
 	"github.com/nodbar/nodbar/app/internal/present"
+	"github.com/nodbar/nodbar/prefs/filewatch"
 	"github.com/nodbar/nodbar/prefs/problem"
 )
 
@@ -24,7 +23,7 @@ const (
 
 // watchConnections reports what keeps a connected agent's hooks from running, as when another tool wipes them.
 func (a *app) watchConnections(ctx context.Context, keeper *setup.Keeper) {
-	watcher, err := fsnotify.NewWatcher()
+	watcher, err := filewatch.New()
 	if err != nil {
 		a.listener.Problems().Report("connections", problem.WithHint(err, "restart nodbar"))
 		return
@@ -51,7 +50,7 @@ func (a *app) watchConnections(ctx context.Context, keeper *setup.Keeper) {
 
 // checkConnections watches the files themselves, since agents' folders change all the time.
 // A file that is replaced needs a new watch.
-func (a *app) checkConnections(keeper *setup.Keeper, watcher *fsnotify.Watcher) (broken bool) {
+func (a *app) checkConnections(keeper *setup.Keeper, watcher *filewatch.Watcher) (broken bool) {
 	declarations := agents.Reload()
 	files, err := keeper.Mend()
 	if err == nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"github.com/nodbar/nodbar/agents/model"
+	"github.com/nodbar/nodbar/prefs/filewatch"
 )
 
 // A file that does not exist yet is looked for at doubling waits, from
@@ -36,7 +37,7 @@ type Follower struct {
 	orders map[string]order // by session
 	nudged map[string]bool
 
-	watcher  *fsnotify.Watcher
+	watcher  *filewatch.Watcher
 	sessions map[string][]*reader
 	files    map[string]*file
 	// missing has the files that are still being looked for.
@@ -89,7 +90,7 @@ func (f *Follower) tell(change func()) {
 
 func (f *Follower) run() {
 	var err error
-	if f.watcher, err = fsnotify.NewWatcher(); err != nil {
+	if f.watcher, err = filewatch.New(); err != nil {
 		f.failed(fmt.Errorf("watching agents' files: %w", err))
 		return
 	}
