@@ -47,8 +47,8 @@ func TestAFaultInTheUsersOwnHooksIsAProblemUntilItIsMended(t *testing.T) {
 	const sound = `{"version": 1, "hooks": []}`
 	for want, damage := range map[string]func(t *testing.T, target string){
 		"is a broken link": func(t *testing.T, target string) { must(t, os.Remove(target)) },
-		"gaurd": func(t *testing.T, target string) {
-			write(t, target, `{"hooks": [{"id": "a"}, {"id": "g", "agent": "*", "hookType": "PreToolUse", "handler": "builtin", "target": "gaurd"}]}`)
+		"guards": func(t *testing.T, target string) {
+			write(t, target, `{"hooks": [{"id": "a"}, {"id": "g", "agent": "*", "hookType": "PreToolUse", "handler": "builtin", "target": "guards"}]}`)
 		},
 		"has been emptied": func(t *testing.T, target string) { write(t, target, "") },
 		"hooks.json:2:":    func(t *testing.T, target string) { write(t, target, "{\"hooks\":\n[}") },
