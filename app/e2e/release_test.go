@@ -17,7 +17,7 @@ import (
 func TestTheReleaseArchiveDoesTheMainJob(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
-	bundle := exec.Command("go", "run", "./scripts/bundle", "-version", "1.2.3", "-out", w.Dir, "linux")
+	bundle := exec.Command(rig.Bundler(), "-version", "1.2.3", "-out", w.Dir, "linux")
 	bundle.Dir = rig.Repo()
 	if out, err := bundle.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

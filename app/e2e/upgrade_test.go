@@ -44,7 +44,7 @@ var openCodeCLI = mainAgent{Agent: rig.OpenCode, question: openCode.asks, ask: o
 
 // It runs alone, since the first release takes any Codex on the machine for its own user's.
 func TestAnUpgradeFromTheFirstRelease(t *testing.T) {
-	u := &upgrade{first: rig.FirstRelease(t), sshPair: newSSHPair(t)}
+	u := &upgrade{first: rig.FirstRelease(), sshPair: newSSHPair(t)}
 	u.install(u.first)
 	u.laptop.UsePrograms(u.laptop.Path("~/.local/bin"))
 	u.alerts = collectAlerts(u.laptop)

@@ -28,6 +28,15 @@ func run(t *testing.T, dir, program string, args ...string) string {
 	return string(out)
 }
 
+func releasedSource(t *testing.T, repo string) (dir string) {
+	t.Helper()
+	dir = t.TempDir()
+	if err := released.Unpack(repo, dir); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
 var (
 	changedType = regexp.MustCompile(`^- \S+: changed from (.*) to (.*)$`)
 	ourPackage  = strings.NewReplacer(module+"agents/model.", "", module+"agents.", "")
@@ -35,7 +44,7 @@ var (
 
 func TestTheReleasedAPIStillWorks(t *testing.T) {
 	const now = "../.."
-	old := released.Source(t, now)
+	old := releasedSource(t, now)
 	breaks := func(oldPackage, newPackage string) (lines []string) {
 		api := filepath.Join(old, "api")
 		run(t, old, "go", "run", apidiff, "-w", api, oldPackage)
@@ -80,7 +89,7 @@ func TestTheReleasedJSONFieldsAreKept(t *testing.T) {
 	fields := func(tree string) []string {
 		return slices.Sorted(strings.Lines(run(t, tree, "go", "run", "-trimpath", lister)))
 	}
-	then, today := fields(released.Source(t, now)), fields(now)
+	then, today := fields(releasedSource(t, now)), fields(now)
 	if !slices.Contains(then, "status.sessions[].evidence.tests is string\n") {
 		t.Fatalf("the list is incomplete:\n%s", then)
 	}

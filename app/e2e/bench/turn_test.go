@@ -31,7 +31,7 @@ func addedToTurn(b *testing.B, agent rig.Agent, label string, limit float64, run
 	for range starts {
 		b.Run("", func(b *testing.B) {
 			turns := func(programs string) func() time.Duration { return timeTurns(b, programs, agent, run, args) }
-			times := inTurns(rounds, time.Second/2, turns(""), turns(rig.FirstRelease(b)), turns(rig.Bin("")))
+			times := inTurns(rounds, time.Second/2, turns(""), turns(rig.FirstRelease()), turns(rig.Bin("")))
 			// A conversation slows as it grows, so each turn is compared with the bare one of its round.
 			for round, bare := range times[0] {
 				alone = append(alone, bare)

@@ -4,25 +4,28 @@
 package released
 
 import (
+	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
-	"testing"
 )
 
 // Commit is the first release.
 const Commit = "74db8ac"
 
-// Source unpacks the first release from the history of the repository at repo, into a temporary folder.
-func Source(t testing.TB, repo string) (dir string) {
-	t.Helper()
-	dir, archive := t.TempDir(), filepath.Join(t.TempDir(), "tree.tar")
+// Unpack writes the first release's source into dir, from the history of the repository at repo.
+func Unpack(repo, dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	archive := filepath.Join(dir, Commit+".tar")
 	for _, cmd := range []*exec.Cmd{
 		exec.Command("git", "-C", repo, "archive", "--output", archive, Commit),
 		exec.Command("tar", "-C", dir, "-xf", archive),
 	} {
 		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s", cmd, err, out)
+			return fmt.Errorf("%s: %w\n%s", cmd, err, out)
 		}
 	}
-	return dir
+	return os.Remove(archive)
 }

@@ -2,9 +2,9 @@
 
 // Package rig runs real agents and the real nodbar for the end-to-end suite.
 //
-// Main installs the pinned agents, builds nodbar and cuts the tests off from
-// the network. Each test then makes a World: a fresh home folder, an emptied
-// environment, a private tmux server and a mock model.
+// Main installs the pinned agents, builds nodbar and its first release, and
+// cuts the tests off from the network. Each test then makes a World: a fresh home
+// folder, an emptied environment, a private tmux server and a mock model.
 package rig
 
 import (
@@ -61,7 +61,7 @@ func run(m *testing.M) (int, error) {
 		return 0, err
 	}
 	defer os.RemoveAll(dir)
-	if err := build(filepath.Join(dir, "bin")); err != nil {
+	if err := errors.Join(build(filepath.Join(dir, "bin")), buildReleaseTools(dir)); err != nil {
 		return 0, err
 	}
 	return runIsolated(append(os.Environ(), runVar+"="+dir, agentsVar+"="+agents))
