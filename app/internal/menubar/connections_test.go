@@ -18,12 +18,17 @@ import (
 	"github.com/nodbar/nodbar/prefs/problem"
 )
 
-func TestABrokenConnectionIsAProblemUntilItIsMended(t *testing.T) {
-	settings := filepath.Join(emptyHome(t), ".claude", "settings.json")
+func connectClaude(t *testing.T) {
+	t.Helper()
 	claude, err := agents.Find("claude")
 	must(t, err)
 	_, err = setup.Connect(t.Context(), claude, setup.Options{})
 	must(t, err)
+}
+
+func TestABrokenConnectionIsAProblemUntilItIsMended(t *testing.T) {
+	settings := filepath.Join(emptyHome(t), ".claude", "settings.json")
+	connectClaude(t)
 	connected, err := os.ReadFile(settings)
 	must(t, err)
 	write(t, settings, "{ broken")

@@ -20,7 +20,6 @@ import (
 
 	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/model"
-	"github.com/nodbar/nodbar/agents/setup"
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/app/internal/login"
 	"github.com/nodbar/nodbar/listener"
@@ -245,10 +244,7 @@ while read -r line; do echo "typed $line" >>~/log; done
 		"place":{"kind":"tmux","vars":{"TMUX":%q}}}]}`, key, id, dir+"/shop", dir+"/tmux,1,0"))
 	write(t, dir+"/.nodbar/memory.json", fmt.Sprintf(`{"version":1,"recent":[{"agent":"claude","dir":%q}]}`, dir+"/shop"))
 	// An agent that is not connected would be started through this program's "run".
-	claude, err := agents.Find("claude")
-	must(t, err)
-	_, err = setup.Connect(t.Context(), claude, setup.Options{})
-	must(t, err)
+	connectClaude(t)
 	must(t, openPrefs(t).Set("agents.claude.resume", "true"))
 	must(t, openPrefs(t).Set("resumeAtLaunch", "true"))
 	s, _ := start(t)

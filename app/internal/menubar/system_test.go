@@ -14,9 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/model"
-	"github.com/nodbar/nodbar/agents/setup"
 	"github.com/nodbar/nodbar/app/desktop"
 	"github.com/nodbar/nodbar/app/internal/action"
 	"github.com/nodbar/nodbar/listener/proc"
@@ -228,10 +226,7 @@ func TestAdviceStaysDismissed(t *testing.T) {
 
 func TestARemedyAndDoctorAreClicks(t *testing.T) {
 	settings := filepath.Join(emptyHome(t), ".claude", "settings.json")
-	claude, err := agents.Find("claude")
-	must(t, err)
-	_, err = setup.Connect(t.Context(), claude, setup.Options{})
-	must(t, err)
+	connectClaude(t)
 	write(t, settings, "{}")
 	standInForNodbar(t, `[ "$1" = doctor ] || exec /bin/echo "ran $# words"
 echo '{"checks": [{"ok": true}, {"agent": "claude", "ok": false, "detail": "not connected", "remedy": "run: nodbar setup claude"}]}'; exit 1`)
