@@ -2,8 +2,6 @@ package wire
 
 import (
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/nodbar/nodbar/agents/model"
@@ -97,49 +95,6 @@ func (s Session) ProjectName() string {
 		return ""
 	}
 	return filepath.Base(s.Project)
-}
-
-func (s Session) urgency() int {
-	switch {
-	case s.State == NeedsInput:
-		return 0
-	case s.Unread && s.Outcome == model.Failed:
-		return 1
-	case s.Unread:
-		return 2
-	case s.State == Running:
-		return 3
-	case s.State == Finished:
-		return 4
-	}
-	return 5
-}
-
-// SortSessions puts the most urgent first. Among those that wait, the one that
-// has waited longest leads; among the others, the newest.
-func SortSessions(sessions []Session) {
-	order := make([]*Session, len(sessions))
-	for i := range sessions {
-		order[i] = &sessions[i]
-	}
-	slices.SortFunc(order, func(a, b *Session) int {
-		if by := a.urgency() - b.urgency(); by != 0 {
-			return by
-		}
-		by := a.Since.Compare(b.Since)
-		if by == 0 {
-			return strings.Compare(a.ID, b.ID)
-		}
-		if a.Waits() {
-			return by
-		}
-		return -by
-	})
-	sorted := make([]Session, len(sessions))
-	for i, session := range order {
-		sorted[i] = *session
-	}
-	copy(sessions, sorted)
 }
 
 // Answered is an answer that the agent has not confirmed.

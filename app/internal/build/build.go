@@ -5,22 +5,23 @@ import (
 	"cmp"
 	"runtime/debug"
 	"strings"
+	"sync"
 )
 
 // version is set by the linker in a release.
 var version string
 
 // Version is the release that this binary was built from. That of an untagged build names its commit.
-func Version() string {
-	info, _ := debug.ReadBuildInfo()
-	return cmp.Or(version, versionOf(info))
-}
+func Version() string { return cmp.Or(version, versionOf(buildInfo())) }
 
 // Commit is the start of the commit's hash, or "" if the build did not record it.
-func Commit() string {
+func Commit() string { return commitOf(buildInfo()) }
+
+// buildInfo is parsed once, since every snapshot has the version.
+var buildInfo = sync.OnceValue(func() *debug.BuildInfo {
 	info, _ := debug.ReadBuildInfo()
-	return commitOf(info)
-}
+	return info
+})
 
 func versionOf(info *debug.BuildInfo) string {
 	if info != nil && info.Main.Version != "(devel)" && info.Main.Version != "" {
