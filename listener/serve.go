@@ -133,9 +133,13 @@ func (l *Listener) stream(ctx context.Context, c *client, id json.RawMessage) {
 		}
 	}()
 	// No deadline: a watcher may be suspended in its shell, and holds up nobody else.
-	encoder := json.NewEncoder(c.conn)
+	var lines wire.WatchLines
 	l.Watch(ctx, func(snapshot *wire.Snapshot) {
-		if encoder.Encode(wire.Reply{ID: id, OK: true, Snapshot: l.presented(snapshot)}) != nil {
+		line, err := lines.Next(id, l.presented(snapshot))
+		if err == nil {
+			_, err = c.conn.Write(line)
+		}
+		if err != nil {
 			cancel()
 		}
 	})
