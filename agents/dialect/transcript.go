@@ -2,7 +2,6 @@ package dialect
 
 import (
 	"bytes"
-	"io"
 	"math"
 	"os"
 	"slices"
@@ -72,8 +71,9 @@ func PartOf(path string, offset, size int64) []byte {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	data, _ := io.ReadAll(io.NewSectionReader(file, min(offset, max(info.Size()-size, 0)), size))
-	return data
+	data := make([]byte, min(size, info.Size()))
+	n, _ := file.ReadAt(data, min(offset, max(info.Size()-size, 0)))
+	return data[:n]
 }
 
 // NewestLines gives the last lines of a JSON-lines transcript, newest first.
