@@ -3,9 +3,7 @@ package listener
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"math"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -13,11 +11,9 @@ import (
 	"github.com/nodbar/nodbar/listener/wake"
 
 	"github.com/nodbar/nodbar/listener/history"
-	"github.com/nodbar/nodbar/listener/proc"
 	"github.com/nodbar/nodbar/listener/recap"
 	"github.com/nodbar/nodbar/listener/rules"
 	"github.com/nodbar/nodbar/listener/state"
-	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs/home"
 )
 
@@ -67,7 +63,6 @@ func (l *Listener) keep(effect state.Effect) {
 // store writes the state's changes, away from the owner's goroutine.
 type store struct {
 	listener *Listener
-	boot     string
 	due      wake.Signal
 
 	rules       *rules.Book
@@ -77,14 +72,15 @@ type store struct {
 
 	logging sync.Mutex // for the history
 
-	saving sync.Mutex // for all else
+	saving   sync.Mutex // for all else
+	sessions sessionFiles
 	// failed is tried again with the next change.
 	failed unsaved
 }
 
 func newStore(l *Listener) *store {
 	return &store{
-		listener: l, boot: proc.BootID(), due: wake.New(),
+		listener: l, due: wake.New(), sessions: newSessionFiles(),
 		rules: rules.NewBook(), rulesEdited: wake.New(), ruleExpires: time.NewTimer(math.MaxInt64),
 	}
 }
@@ -94,19 +90,25 @@ func (s *store) run(ctx context.Context) {
 	defer noting.Wait()
 	noting.Go(func() { s.listener.noteRows(ctx) })
 	for pace := new(pace); ; {
+		var withProgress bool
 		select {
 		case <-s.due:
+		case <-s.sessions.catchUp.C:
+			withProgress = true
 		case <-ctx.Done():
 			return
 		}
 		began := time.Now()
-		s.flush()
+		s.save(withProgress)
 		_ = wake.Sleep(ctx, pace.pauseAfter(time.Since(began), time.Now()))
 	}
 }
 
-// flush writes the changes so far. Any failure shows as a problem.
-func (s *store) flush() {
+// flush writes all the changes so far.
+func (s *store) flush() { s.save(true) }
+
+// save writes the changes so far; a turn's mere progress, only if asked to. Any failure shows as a problem.
+func (s *store) save(withProgress bool) {
 	s.saving.Lock()
 	defer s.saving.Unlock()
 	s.logging.Lock()
@@ -118,8 +120,13 @@ func (s *store) flush() {
 	}
 	due := s.take()
 	failed(recap.Append(due.notes))
+	if withProgress {
+		for id := range s.sessions.behind {
+			due.session(id)
+		}
+	}
 	for id := range due.sessions {
-		if failed(s.saveSession(id)) {
+		if failed(s.saveSession(id, withProgress)) {
 			s.failed.session(id)
 		}
 	}
@@ -176,24 +183,19 @@ func (s *store) logDelivery(entry history.Entry, spooled bool) error {
 	return s.saveHistory()
 }
 
-// saveSession writes a session's file, or removes that of one that is gone.
-func (s *store) saveSession(id string) error {
-	file := sessionFile{Versioned: home.Versioned{Version: storedVersion}, Boot: s.boot}
+func (s *store) saveSession(id string, withProgress bool) error {
+	var copied *state.Session
 	l := s.listener
 	running := l.do(func() {
 		if session := l.state.Session(id); session != nil {
-			file.Session = session.Copy()
+			copied = session.Copy()
 		}
 	})
-	if !running {
+	switch {
+	case !running:
 		return errStopped
+	case copied == nil:
+		return s.sessions.remove(id)
 	}
-	if file.Session == nil {
-		return os.RemoveAll(wire.SessionFile(id))
-	}
-	data, err := json.Marshal(file)
-	if err != nil {
-		return err
-	}
-	return home.WriteQuick(wire.SessionFile(id), data)
+	return s.sessions.save(copied, withProgress)
 }

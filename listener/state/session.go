@@ -124,6 +124,15 @@ func (v *Session) Copy() *Session {
 	return &c
 }
 
+// WithoutProgress gives the session without what changes at each step of a turn, and is told
+// anew by the next: the current tool, the context's size, and when the agent was last heard.
+func (v *Session) WithoutProgress() *Session {
+	c := *v
+	c.Tick, c.Life, c.At, c.HookTicks = 0, 0, 0, hookTicks{}
+	c.Turn.Detail, c.Facts.Doing, c.Facts.DoingFor, c.Facts.Context.Used = "", "", "", 0
+	return &c
+}
+
 // Origin is what the listener found out about the process behind a report.
 type Origin struct {
 	Place wire.Place `json:"place,omitzero"`

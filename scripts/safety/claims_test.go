@@ -233,7 +233,7 @@ var claims = []claim{
 		{"listener/hookcmd/place.go", "wire.PlaceVariable(name)", "true", "listener/hookcmd TestAnEventThatIsNotAcknowledgedIsSpooled"},
 	}},
 	{security, "An ended session's id is removed from the disk", []removal{
-		{"listener/store.go", "os.RemoveAll(wire.SessionFile(id))", `os.RemoveAll("")`, "listener TestAnEndedSessionsIDIsNotOnDisk"},
+		{"listener/session_files.go", "os.RemoveAll(wire.SessionFile(id))", `os.RemoveAll("")`, "listener TestAnEndedSessionsIDIsNotOnDisk"},
 		{"listener/wire/spool.go", "os.Remove(SessionFile(report.Session))", "", "listener/wire TestAnEndTakesTheSessionsIDOffTheDisk"},
 	}},
 	{security, "Files are replaced atomically", []removal{
