@@ -5,6 +5,7 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -106,12 +107,13 @@ func percentile(times []time.Duration, p int) time.Duration {
 	return slices.Sorted(slices.Values(times))[(len(times)-1)*p/100]
 }
 
-// medians takes turns between the jobs, so that all meet the same noise.
+// medians takes turns between the jobs, so that all meet the same noise. Each round has
+// its own order, since a job that always followed a long one would always find the caches cold.
 func medians(rounds int, jobs ...func() time.Duration) (medians []time.Duration) {
 	times := make([][]time.Duration, len(jobs))
-	for round := range rounds {
-		for turn := range jobs {
-			i := (round + turn) % len(jobs)
+	order := rand.New(rand.NewPCG(1, 2))
+	for range rounds {
+		for _, i := range order.Perm(len(jobs)) {
 			time.Sleep(5 * time.Millisecond) // the app finishes with the last one
 			times[i] = append(times[i], jobs[i]())
 		}
