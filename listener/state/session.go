@@ -124,12 +124,11 @@ func (v *Session) Copy() *Session {
 	return &c
 }
 
-// WithoutProgress gives the session without what changes at each step of a turn, and is told
-// anew by the next: the current tool, the context's size, and when the agent was last heard.
+// WithoutProgress gives the session without what changes at each event of a turn, and says
+// nothing of what the agent does: when it was last heard, and its context's size.
 func (v *Session) WithoutProgress() *Session {
 	c := *v
-	c.Tick, c.Life, c.At, c.HookTicks = 0, 0, 0, hookTicks{}
-	c.Turn.Detail, c.Facts.Doing, c.Facts.DoingFor, c.Facts.Context.Used = "", "", "", 0
+	c.Tick, c.Life, c.At, c.HookTicks, c.Facts.Context.Used = 0, 0, 0, hookTicks{}, 0
 	return &c
 }
 
