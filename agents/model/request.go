@@ -97,6 +97,8 @@ type Request struct {
 	DeniesAll bool `json:"deniesAll,omitempty"`
 	// MayBeRefused says that with no answer, the agent may refuse the call and show no prompt. It tells of a prompt with a Waiting event.
 	MayBeRefused bool `json:"mayBeRefused,omitempty"`
+	// MayBeBeside says that a Hiding hold is really Beside, if the agent's status file tells of a prompt meanwhile.
+	MayBeBeside bool `json:"mayBeBeside,omitempty"`
 	// SubagentName is what the agent calls the subagent that asks, or UnnamedSubagent.
 	SubagentName string `json:"subagentName,omitempty"`
 

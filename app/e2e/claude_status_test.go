@@ -241,3 +241,19 @@ func TestAnAgentInASandboxWithItsOwnPIDs(t *testing.T) {
 		t.Errorf("the row is %+v", row)
 	}
 }
+
+func TestAForegroundSubagentsRequestGoesOnceItsTerminalAllowsIt(t *testing.T) {
+	t.Parallel()
+	s := connected(t, claudeCode)
+	s.w.Setenv("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1")
+	s.w.Write("long.sh", "until [ -e end ]; do sleep 0.1; done\n")
+	s.pane = s.w.Start(rig.Claude)
+	s.w.Model.On("The small part", s.ask("sh long.sh"), model.Say("The part is done."))
+	s.turn(s.delegate("The small part"), model.Say("Delegated."))
+	s.request()
+	s.sayYes()
+	s.row(rig.Session{State: "running"})
+	s.w.Write("end", "")
+	s.finished("success", "Delegated.")
+	s.wantDecision("sh long.sh", "allow")
+}

@@ -125,7 +125,7 @@ func (s *State) newRequest(session *Session, in Reported) *Request {
 	report, event := in.Report, in.Report.Event
 	request := &Request{
 		ID: in.Request, Request: *event.Request, Subagent: event.Subagent, Cwd: cmp.Or(event.Cwd, session.Cwd),
-		Tick: report.Tick, Since: s.now.wallOf(report.Tick), PromptSeen: session.Turn.traced == model.Waiting,
+		Tick: report.Tick, Since: s.now.wallOf(report.Tick),
 		NoPrompt: report.NoPrompt || event.Unattended, NoRules: event.Unattended && !report.OptedIn,
 		ServerNext: in.ServerAsks, session: session, excerpt: in.Excerpt,
 	}
@@ -134,6 +134,9 @@ func (s *State) newRequest(session *Session, in Reported) *Request {
 	}
 	request.EndsWithHold = request.NoPrompt || request.Hold == model.Gate
 	request.AsksAgain = report.Confirms && request.Hold == model.Beside
+	if session.Turn.traced == model.Waiting {
+		s.seePrompt(request)
+	}
 	if tool := event.Tool; tool != nil {
 		request.Tool, request.Detail, request.ToolKey, request.CallID = tool.Name, tool.Detail, tool.Key, tool.CallID
 		if c := session.findCall(event.Subagent, tool); c != nil && c.id != "" && session.callsLike(c) == 1 {
@@ -141,6 +144,17 @@ func (s *State) newRequest(session *Session, in Reported) *Request {
 		}
 	}
 	return request
+}
+
+// seePrompt notes that the agent's status file tells of a prompt while a request is open.
+func (s *State) seePrompt(request *Request) {
+	request.PromptSeen = true
+	if request.MayBeBeside && request.Hold == model.Hiding && !request.NoPrompt {
+		request.Hold = model.Beside
+		if request.Stage == Waiting {
+			s.emit(Timer{Name: request.ID}) // A hold that hides nothing needs no limit.
+		}
+	}
 }
 
 // callsLike counts the open calls that a request without an id can't tell from this one.

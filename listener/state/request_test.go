@@ -235,6 +235,41 @@ func TestAWaitStampedBeforeItsRequestStillCounts(t *testing.T) {
 	a.wantRows("running")
 }
 
+func TestAForegroundSubagentsRequestIsBesideItsPrompt(t *testing.T) {
+	for _, waitCameFirst := range []bool{true, false} {
+		a := atWork(t)
+		event := asking("make", model.Hiding)
+		event.Subagent, event.Request.MayBeBeside = "child", true
+		if waitCameFirst {
+			a.says(model.Waiting)
+		}
+		id := a.hook(event)
+		a.says(model.Waiting).focus(wire.Here)
+		a.wait(time.Hour)
+		a.wantHook(id, "held")
+		a.says(model.Working).wantRows("running") // It was allowed in the terminal.
+		a.wantHook(id, "no opinion")
+	}
+}
+
+func TestABackgroundSubagentsRequestStillHidesItsPrompt(t *testing.T) {
+	for name, sentThere := range map[string]bool{"it began there, and another prompt comes and goes": false, "it was sent there": true} {
+		t.Run(name, func(t *testing.T) {
+			a := atWork(t)
+			event := asking("make", model.Hiding)
+			event.Subagent, event.Request.MayBeBeside = "child", sentThere
+			id := a.hook(event)
+			if !sentThere {
+				a.says(model.Waiting)
+			}
+			a.says(model.Working).wantHook(id, "held")
+			a.focus(wire.Here)
+			a.wantHook(id, "no opinion")
+			a.wantRequests(id)
+		})
+	}
+}
+
 func TestASubagentsEndSettlesOnlyItsOwnRequest(t *testing.T) {
 	a := newStory(t).start("claude", "s", 10).prompt("Build it")
 	var ids []string

@@ -44,7 +44,8 @@ func (s *State) settleBy(session *Session, event heard) {
 	// A status file may stamp its wait just before the hook that tells of the request.
 	if event.Kind == model.Waiting && event.traced {
 		for _, r := range session.Requests {
-			r.PromptSeen, session.Turn.traced = true, model.Waiting
+			s.seePrompt(r)
+			session.Turn.traced = model.Waiting
 		}
 	}
 	for _, r := range session.Requests {

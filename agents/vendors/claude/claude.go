@@ -133,6 +133,7 @@ func refine(hook model.Hook, p dialect.ClaudePayload, event *model.Event) {
 	case tool == nil:
 	case hook.Kind == model.Ask:
 		event.Request = requestFor(tool, p)
+		event.Request.MayBeBeside = beganInForeground(p.Transcript, p.AgentID)
 	case hook.Name == "PostToolUseFailure" && p.Interrupt:
 		tool.Result = model.Unknown
 	case hook.Name == "PostToolUse" && tool.Result == model.Unknown:

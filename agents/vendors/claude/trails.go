@@ -32,11 +32,21 @@ func trails(session model.SessionRef) []model.Trail {
 	})
 	for subagent := range strings.FieldsSeq(session.Subagents) {
 		if model.ValidSessionID(subagent) {
-			path := filepath.Join(strings.TrimSuffix(session.Transcript, ".jsonl"), "subagents", "agent-"+subagent+".jsonl")
-			files = append(files, model.Trail{Path: path, Read: (&calls{subagent: subagent}).read})
+			files = append(files, model.Trail{Path: subagentFile(session.Transcript, subagent, ".jsonl"), Read: (&calls{subagent: subagent}).read})
 		}
 	}
 	return files
+}
+
+func subagentFile(transcript, subagent, extension string) string {
+	return filepath.Join(strings.TrimSuffix(transcript, ".jsonl"), "subagents", "agent-"+subagent+extension)
+}
+
+// beganInForeground reports whether a subagent was started so that its prompts show beside
+// its hooks. The user may have sent it to the background since.
+func beganInForeground(transcript, subagent string) bool {
+	return model.ValidSessionID(subagent) &&
+		gjson.GetBytes(dialect.PartOf(subagentFile(transcript, subagent, ".meta.json"), 0, 64<<10), "requestShape").Str == "foreground"
 }
 
 func statusFile(session model.SessionRef) string {

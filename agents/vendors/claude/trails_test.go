@@ -1,11 +1,14 @@
 package claude
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/nodbar/nodbar/agents/model"
 	"github.com/nodbar/nodbar/agents/vendors/internal/trailtest"
+	"github.com/nodbar/nodbar/prefs/home"
 )
 
 func TestClaudeTranscript(t *testing.T) {
@@ -43,5 +46,19 @@ func TestAStatusFileWithNoTimeStillCounts(t *testing.T) {
 	events := readStatus([]byte(`{"sessionId":"s","status":"idle"}`), "s")
 	if len(events) != 1 || events[0].Kind != model.Idle {
 		t.Errorf("got %+v", events)
+	}
+}
+
+func TestOnlyASubagentThatSaysSoBeganInTheForeground(t *testing.T) {
+	transcript := filepath.Join(t.TempDir(), "one.jsonl")
+	for subagent, about := range map[string]string{"front": `{"requestShape":"foreground"}`, "back": `{"requestShape":"background"}`, "old": `{"agentType":"Explore"}`} {
+		if err := home.Write(strings.TrimSuffix(transcript, ".jsonl")+"/subagents/agent-"+subagent+".meta.json", []byte(about)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, subagent := range []string{"front", "back", "old", "missing", ""} {
+		if got := beganInForeground(transcript, subagent); got != (subagent == "front") {
+			t.Errorf("%q: got %v", subagent, got)
+		}
 	}
 }
