@@ -44,6 +44,8 @@ type PendingStop struct {
 	Summary string        `json:"summary,omitempty"`
 	// traced says that the agent's files have told of it.
 	traced bool
+	// logged says that the history has it already.
+	logged bool
 }
 
 // isRepeatedBy reports whether a file tells of the same ending again. It then knows less than the hook did.
@@ -84,7 +86,9 @@ func (s *State) holdPastStop(session *Session) {
 	stop := session.ending
 	if stop != nil && stop.past && stop.tick > session.level.Tick && session.Turn.endedWell() && !session.delegates() {
 		s.run(session, session.level.Tick)
-		s.holdsStop(session, *stop)
+		if s.holdsStop(session, *stop) {
+			session.Turn.Pending.logged = true
+		}
 	}
 }
 
@@ -179,6 +183,10 @@ func (s *State) endByLevel(session *Session) {
 	if says.Outcome == "" && s.goBack(session) {
 		return
 	}
+	// The app's last run may have died just as it heard the Stop. The transcript has a reply only for a turn that got that far.
+	if says.past && says.traced && session.Turn.Summary != "" {
+		says.Outcome = cmp.Or(says.Outcome, model.Success)
+	}
 	end := model.Event{Outcome: cmp.Or(says.Outcome, model.Interrupted), Summary: says.Summary}
 	s.inferEnd(session, heard{Event: end, tick: max(says.Tick, session.Tick), past: says.past})
 }
@@ -223,7 +231,7 @@ func (s *State) holdsStop(session *Session, event heard) bool {
 func (s *State) finishPending(session *Session) {
 	stop := session.Turn.Pending
 	event := model.Event{Kind: model.Stop, Outcome: stop.Outcome, Summary: stop.Summary}
-	s.finish(session, heard{Event: event, tick: stop.Tick, past: session.level.past})
+	s.finish(session, heard{Event: event, tick: stop.Tick, past: session.level.past, logged: stop.logged})
 }
 
 // takeActivity notes that the agent compacts or retries, which it may do between turns.

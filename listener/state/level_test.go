@@ -87,6 +87,46 @@ func TestATurnThatOutlastsItsSpooledStopIsAnnounced(t *testing.T) {
 	}
 }
 
+func (s *story) logged(kind history.Kind) (texts []string) {
+	for _, entry := range s.log {
+		if entry.Kind == kind {
+			texts = append(texts, entry.Text)
+		}
+	}
+	return texts
+}
+
+func TestASpooledStopThatIsHeldBackIsInTheHistoryOnce(t *testing.T) {
+	a := atWork(t)
+	level := NewTraced(a.key(), model.Event{Kind: model.Working, Level: true}, a.now.Tick)
+	a.spooled(model.Event{Kind: model.Stop, Summary: "Done"})
+	a.apply(level)
+	a.says(model.Idle).wantRows("finished/success unread")
+	same(t, "the finishes", a.logged(history.Finish), []string{"Done"})
+}
+
+func TestATurnWhoseStopWasLostInACrashEndedWellIfItHasAReply(t *testing.T) {
+	for reply, want := range map[string]string{"Done": "finished/success unread", "": "finished/interrupted"} {
+		a := atWork(t)
+		a.restart()
+		for _, event := range []model.Event{{Kind: model.Idle, Level: true}, {Kind: model.Note, Summary: reply}} {
+			a.apply(Traced{Session: a.key(), Event: event, Tick: a.now.Tick, Past: true})
+		}
+		a.wantSteady(want, 1)
+		same(t, "summary", a.row().Summary, reply)
+	}
+}
+
+func TestACommandThatSpansARestartIsInTheHistoryOnce(t *testing.T) {
+	a := newStory(t).start("codex", "one", 10).prompt("go")
+	a.hook(model.Event{Kind: model.ToolStart, Tool: bash("make")})
+	a.restart()
+	a.hook(model.Event{Kind: model.ToolEnd, Tool: bash("make")})
+	same(t, "the tools", a.logged(history.Tool), []string{"Bash: make"})
+	a.run(bash("make"), model.Passed)
+	same(t, "the tools, once it has run again", a.logged(history.Tool), []string{"Bash: make", "Bash: make"})
+}
+
 func TestATurnGoesOnBesideItsSubagentAfterASpooledStop(t *testing.T) {
 	a := atWork(t)
 	a.spooled(model.Event{Kind: model.Stop, Background: true, Jobs: &model.Jobs{List: []model.Job{aSubagent}}})

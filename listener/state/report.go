@@ -278,6 +278,7 @@ type heard struct {
 	tick   time.Duration
 	traced bool // from a file, not a hook
 	past   bool
+	logged bool // a Stop that the history has already
 	work   *evidence.Work
 }
 

@@ -69,8 +69,10 @@ func (s *State) trackTool(session *Session, event heard) {
 		return
 	}
 	if c == nil || event.Kind == model.ToolStart && tool.CallID == "" {
+		// A restart forgets the calls, but the row still names the one that was running, which the history has.
+		beganInLastRun := session.Turn.Past && len(session.calls) == 0 && event.Kind != model.ToolStart && tool.Detail == session.Turn.Detail
 		c = session.addCall(event)
-		if !mayBeOld {
+		if !mayBeOld && !beganInLastRun {
 			s.logEvent(session, event, history.Tool, tool.Detail)
 		}
 	}

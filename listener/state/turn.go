@@ -317,5 +317,7 @@ func (s *State) finish(session *Session, event heard) {
 		row.Finishes++
 		s.recheckFocus(session)
 	}
-	s.log(session, history.Entry{At: turn.Since, Kind: history.Finish, Text: turn.Summary, Result: string(turn.Outcome)})
+	if !event.logged {
+		s.log(session, history.Entry{At: turn.Since, Kind: history.Finish, Text: turn.Summary, Result: string(turn.Outcome)})
+	}
 }
