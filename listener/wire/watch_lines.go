@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
-	"reflect"
 )
 
 // WatchLines makes the replies to one watcher. From one snapshot to the next most
@@ -52,7 +51,7 @@ func (w *WatchLines) Next(id json.RawMessage, snapshot *Snapshot) ([]byte, error
 }
 
 func (w *WatchLines) encode(row *Session, in *Snapshot) ([]byte, error) {
-	if kept := w.rows[row.ID]; kept != nil && reflect.DeepEqual(kept.row, row) {
+	if kept := w.rows[row.ID]; kept != nil && kept.row.sameJSON(row) {
 		kept.seenIn, kept.row = in, row
 		return kept.json, nil
 	}

@@ -59,6 +59,8 @@ type Policy struct {
 	asked map[string]bool
 	// offline has the sessions whose link was down at the last step.
 	offline map[string]bool
+	// rows are the last step's, kept only for their memory.
+	rows []present.Row
 }
 
 // step is one look at a snapshot. It builds the next policy from the last, so
@@ -76,9 +78,9 @@ func (p *Policy) Step(in Input) Changes {
 		waits: map[string]*wait{}, finishes: make(map[string]*finish, len(p.finishes)),
 		shown: map[string]bool{}, asked: map[string]bool{}, offline: map[string]bool{},
 	}}
-	rows := present.Of(in.Snapshot).Rows
-	for i := range rows {
-		row := &rows[i]
+	s.next.rows = present.Reusing(p.rows, in.Snapshot).Rows
+	for i := range s.next.rows {
+		row := &s.next.rows[i]
 		if row.Status == present.Offline {
 			s.next.offline[row.ID] = true
 			continue

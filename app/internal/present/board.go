@@ -25,8 +25,13 @@ type Board struct {
 
 // Of presents a snapshot. Its cost does not depend on the length of a request:
 // an offer's text is read only by the methods that need it.
-func Of(snapshot *wire.Snapshot) Board {
-	board := Board{Rows: make([]Row, len(snapshot.Sessions)), Offers: make([]Offer, len(snapshot.Requests)), Tally: map[Status]int{}}
+func Of(snapshot *wire.Snapshot) Board { return Reusing(nil, snapshot) }
+
+// Reusing is Of for a view that looks at every snapshot. It writes over the rows of an earlier board, which are large.
+func Reusing(rows []Row, snapshot *wire.Snapshot) Board {
+	clear(rows)
+	rows = slices.Grow(rows[:0], len(snapshot.Sessions))[:len(snapshot.Sessions)]
+	board := Board{Rows: rows, Offers: make([]Offer, len(snapshot.Requests)), Tally: map[Status]int{}}
 	asking := map[string][]*Offer{} // by session
 	for i, request := range snapshot.Requests {
 		board.Offers[i] = offerOf(request)
