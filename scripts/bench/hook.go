@@ -109,7 +109,9 @@ func latency(b *bench) {
 	for n := range rounds {
 		withOne, withMany = append(withOne, one(n)), append(withMany, many(n))
 	}
-	b.ratioRow("Hook start to new snapshot, 200 sessions, p99", percentile(withMany, 99), "median with one", percentile(withOne, 50), 3)
+	// The p99 with one session shows how much of the figure is the machine's own noise.
+	baseline := "median with one, whose p99 is " + ms(percentile(withOne, 99))
+	b.ratioRow("Hook start to new snapshot, 200 sessions, p99", percentile(withMany, 99), baseline, percentile(withOne, 50), 3)
 }
 
 func largeTranscript(b *bench) {
