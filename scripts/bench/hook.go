@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"os"
@@ -86,12 +87,14 @@ func latency(b *bench) {
 		a.startSessions(others)
 		conn, lines := a.send(wire.Message{Method: wire.MethodWatch})
 		b.cleanUps = append(b.cleanUps, func() { conn.Close() })
+		// A buffer that holds a whole snapshot keeps this program's own garbage collections out of the figure.
+		lines = bufio.NewReaderSize(lines, 1<<20)
 		return func(n int) time.Duration {
 			time.Sleep(20 * time.Millisecond)
 			mark, seen := fmt.Sprintf("echo %d.", n), make(chan time.Time)
 			go func() {
-				for line, err := lines.ReadBytes('\n'); err == nil && !bytes.Contains(line, []byte(mark)); {
-					line, err = lines.ReadBytes('\n')
+				for line, err := lines.ReadSlice('\n'); err == nil && !bytes.Contains(line, []byte(mark)); {
+					line, err = lines.ReadSlice('\n')
 				}
 				seen <- time.Now()
 			}()
