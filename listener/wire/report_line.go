@@ -33,10 +33,13 @@ type (
 		Unattended bool        `json:"unattended,omitempty"`
 		Facts      *shortFacts `json:"facts,omitempty"`
 		Tool       *model.Tool `json:"tool,omitempty"`
+		// Request is behind an interface, which needs no preparing while it is nil.
+		Request any `json:"request,omitempty"`
 	}
 	shortFacts struct {
-		Model string `json:"model,omitempty"`
-		Doing string `json:"doing,omitempty"`
+		Model   string        `json:"model,omitempty"`
+		Context model.Context `json:"context,omitzero"`
+		Doing   string        `json:"doing,omitempty"`
 	}
 	shortPlace struct {
 		Process proc.ID           `json:"process,omitzero"`
@@ -72,10 +75,13 @@ func (r Report) short() (short shortReport, whole bool) {
 			Transcript: take(&event.Transcript), Unattended: take(&event.Unattended), Tool: take(&event.Tool),
 		},
 	}
+	if event.Request != nil {
+		short.Event.Request = take(&event.Request)
+	}
 	var facts model.Facts
 	if event.Facts != nil {
 		facts = *take(&event.Facts)
-		short.Event.Facts = &shortFacts{Model: take(&facts.Model), Doing: take(&facts.Doing)}
+		short.Event.Facts = &shortFacts{Model: take(&facts.Model), Context: take(&facts.Context), Doing: take(&facts.Doing)}
 	}
 	return short, reflect.ValueOf(r).IsZero() && reflect.ValueOf(facts).IsZero()
 }

@@ -16,7 +16,7 @@ func toolReport() Report {
 		Place: Place{Process: proc.ID{PID: 2, Start: 3}, TTY: "/dev/pts/4", Vars: map[string]string{"TMUX_PANE": "%5"}},
 		Event: model.Event{
 			Kind: model.ToolStart, SessionID: "one", Cwd: "/src", Transcript: "/one.jsonl",
-			Tool: model.NewTool("Bash", json.RawMessage(`{"command":"make"}`), "/src"), Facts: &model.Facts{Model: "large", Doing: "Build it"},
+			Tool: model.NewTool("Bash", json.RawMessage(`{"command":"make"}`), "/src"), Facts: &model.Facts{Model: "large", Context: model.Context{Window: 1000}, Doing: "Build it"},
 		},
 	}
 }
@@ -36,6 +36,7 @@ func TestAHooksLineIsTheJSONOfItsMessage(t *testing.T) {
 
 func TestAToolCallsReportHasTheShortForm(t *testing.T) {
 	report := toolReport()
+	report.Event.Request = model.PermissionFor(report.Event.Tool, model.Gate)
 	if _, whole := report.short(); !whole {
 		t.Error("the short form leaves something out")
 	}
