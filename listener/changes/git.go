@@ -175,9 +175,6 @@ func outputUpTo(cmd *exec.Cmd, limit int64) (string, error) {
 	return string(out), err
 }
 
-// niceness has git give way to agents. It scans a large worktree on every core, just as a turn begins.
-const niceness = 10
-
 // stream hands a command's output to read, and stops the command if that fails.
 func stream(cmd *exec.Cmd, read func(io.Reader) error) error {
 	var complaint bytes.Buffer
@@ -189,7 +186,6 @@ func stream(cmd *exec.Cmd, read func(io.Reader) error) error {
 	if err != nil {
 		return fmt.Errorf("starting git: %w", err)
 	}
-	_ = syscall.Setpriority(syscall.PRIO_PROCESS, cmd.Process.Pid, niceness) // It fails if git has exited, or is lower already.
 	if err := read(out); err != nil {
 		_ = cmd.Process.Kill() // It fails only if git has exited.
 		_ = cmd.Wait()
