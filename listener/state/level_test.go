@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -125,6 +126,32 @@ func TestACommandThatSpansARestartIsInTheHistoryOnce(t *testing.T) {
 	same(t, "the tools", a.logged(history.Tool), []string{"Bash: make"})
 	a.run(bash("make"), model.Passed)
 	same(t, "the tools, once it has run again", a.logged(history.Tool), []string{"Bash: make", "Bash: make"})
+}
+
+func TestASubagentsCallIsInTheHistoryOnce(t *testing.T) {
+	task := &model.Tool{Name: model.Task, Detail: "Task: Help", Key: "help"}
+	for name, meanwhile := range map[string]func(*actor){
+		"across a restart": func(a *actor) {
+			a.hook(model.Event{Kind: model.ToolStart, Subagent: "child", Tool: bash("make")})
+			a.restart()
+		},
+		"after more calls than are kept": func(a *actor) {
+			for range maxCalls {
+				a.hook(model.Event{Kind: model.ToolStart, Subagent: "child", Tool: bash("make")})
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := atWork(t)
+			a.hook(model.Event{Kind: model.ToolStart, Tool: task})
+			meanwhile(a)
+			a.hook(model.Event{Kind: model.ToolEnd, Tool: task})
+			same(t, "the tools", slices.Compact(a.logged(history.Tool)), []string{"Task: Help", "Bash: make"})
+		})
+	}
+	a := newStory(t).start("goose", "one", 10).prompt("go")
+	a.hook(model.Event{Kind: model.ToolEnd, Tool: task})
+	same(t, "from an agent that reports only ends", a.logged(history.Tool), []string{"Task: Help"})
 }
 
 func TestATurnGoesOnBesideItsSubagentAfterASpooledStop(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodbar/nodbar/agents"
 	"github.com/nodbar/nodbar/agents/evidence"
 	"github.com/nodbar/nodbar/agents/model"
 	"github.com/nodbar/nodbar/listener/history"
@@ -69,12 +70,10 @@ func (s *State) trackTool(session *Session, event heard) {
 		return
 	}
 	if c == nil || event.Kind == model.ToolStart && tool.CallID == "" {
-		// A restart forgets the calls, but the row still names the one that was running, which the history has.
-		beganInLastRun := session.Turn.Past && len(session.calls) == 0 && event.Kind != model.ToolStart && tool.Detail == session.Turn.Detail
-		c = session.addCall(event)
-		if !mayBeOld && !beganInLastRun {
+		if !mayBeOld && !session.forgotStartOf(event) {
 			s.logEvent(session, event, history.Tool, tool.Detail)
 		}
+		c = session.addCall(event)
 	}
 	if event.Kind == model.ToolStart {
 		if c.endInFile && c.end == 0 && c.start >= session.Turn.Start {
@@ -95,6 +94,19 @@ func (s *State) trackTool(session *Session, event heard) {
 	if c.start >= session.Turn.Start {
 		s.addEvidence(session, c)
 	}
+}
+
+// forgotStartOf reports whether the history has a call that the session no longer knows.
+func (v *Session) forgotStartOf(event heard) bool {
+	if event.Kind == model.ToolStart {
+		return false
+	}
+	if event.Tool.Name == model.Task { // It lasts as long as its subagent, whose own calls may have pushed it out.
+		agent, err := agents.Find(v.Agent)
+		return err == nil && slices.ContainsFunc(agent.Hooks, func(h model.Hook) bool { return h.Kind == model.ToolStart && !h.OnDemand() })
+	}
+	// A restart forgets the calls, but the row still names the one that was running.
+	return v.Turn.Past && len(v.calls) == 0 && event.Tool.Detail == v.Turn.Detail
 }
 
 // dropTool takes a call that was denied, or a question that was answered, off the row, where it would read as going on.
