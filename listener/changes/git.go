@@ -175,7 +175,8 @@ func outputUpTo(cmd *exec.Cmd, limit int64) (string, error) {
 	return string(out), err
 }
 
-// stream hands a command's output to read, and stops the command if that fails.
+// stream hands a command's output to read, and stops the command if that fails. Git keeps the app's
+// priority: at a lower one, a busy machine makes a scan so late that changes go to the wrong turn.
 func stream(cmd *exec.Cmd, read func(io.Reader) error) error {
 	var complaint bytes.Buffer
 	cmd.Stderr = &complaint
