@@ -14,10 +14,12 @@ import (
 	"time"
 )
 
-var measures = []struct {
+type measure struct {
 	name string
 	run  func(*bench)
-}{
+}
+
+var measures = []measure{
 	{"hook", hookTime}, {"frozen", frozenApp}, {"ack", acknowledgement}, {"latency", latency}, {"idle", idle},
 	{"sessions", manySessions}, {"rules", manyRules}, {"transcript", largeTranscript}, {"repository", repositories}, {"million", millionEvents},
 }
@@ -37,6 +39,11 @@ func main() {
 }
 
 func run(only []string) (err error) {
+	for _, name := range only {
+		if !slices.ContainsFunc(measures, func(m measure) bool { return m.name == name }) {
+			return fmt.Errorf("no measure is named %q", name)
+		}
+	}
 	b := &bench{}
 	if b.dir, err = os.MkdirTemp("", "nb"); err != nil {
 		return err
