@@ -128,6 +128,17 @@ func TestACommandThatSpansARestartIsInTheHistoryOnce(t *testing.T) {
 	same(t, "the tools, once it has run again", a.logged(history.Tool), []string{"Bash: make", "Bash: make"})
 }
 
+func TestCommandsThatSpanARestartSideBySideAreInTheHistoryOnce(t *testing.T) {
+	a := newStory(t).start("opencode", "one", 10).prompt("go")
+	for _, kind := range []model.Kind{model.ToolStart, model.ToolEnd} {
+		a.hook(model.Event{Kind: kind, Tool: bash("make")})
+		a.hook(model.Event{Kind: kind, Tool: bash("make docs")})
+		a.hook(model.Event{Kind: kind, Subagent: "child", Tool: bash("make lint")})
+		a.restart()
+	}
+	same(t, "the tools", a.logged(history.Tool), []string{"Bash: make", "Bash: make docs", "Bash: make lint"})
+}
+
 func TestASubagentsCallIsInTheHistoryOnce(t *testing.T) {
 	task := &model.Tool{Name: model.Task, Detail: "Task: Help", Key: "help"}
 	for name, meanwhile := range map[string]func(*actor){

@@ -96,17 +96,14 @@ func (s *State) trackTool(session *Session, event heard) {
 	}
 }
 
-// forgotStartOf reports whether the history has a call that the session no longer knows.
+// forgotStartOf reports whether an unknown call is in the history already. A restart forgets
+// all calls, and a subagent's many calls push out the one that started it.
 func (v *Session) forgotStartOf(event heard) bool {
-	if event.Kind == model.ToolStart {
+	if event.Kind == model.ToolStart || !v.Turn.Past && event.Tool.Name != model.Task {
 		return false
 	}
-	if event.Tool.Name == model.Task { // It lasts as long as its subagent, whose own calls may have pushed it out.
-		agent, err := agents.Find(v.Agent)
-		return err == nil && slices.ContainsFunc(agent.Hooks, func(h model.Hook) bool { return h.Kind == model.ToolStart && !h.OnDemand() })
-	}
-	// A restart forgets the calls, but the row still names the one that was running.
-	return v.Turn.Past && len(v.calls) == 0 && event.Tool.Detail == v.Turn.Detail
+	agent, err := agents.Find(v.Agent)
+	return err == nil && slices.ContainsFunc(agent.Hooks, func(h model.Hook) bool { return h.Kind == model.ToolStart && !h.OnDemand() })
 }
 
 // dropTool takes a call that was denied, or a question that was answered, off the row, where it would read as going on.
