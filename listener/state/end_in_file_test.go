@@ -88,3 +88,15 @@ func TestASubagentsFileIsFollowedUntilItsCallsHaveEnded(t *testing.T) {
 	a.trace(end)
 	same(t, "the busy subagents", a.state.Session(a.key()).BusySubagents(), "a")
 }
+
+// A frozen app reads the file before the spool.
+func TestACallWhoseEndIsReadBeforeItsStartIsInTheHistoryOnce(t *testing.T) {
+	a := newStory(t).start("claude", "one", 10).prompt("go")
+	tool := bash("make")
+	tool.CallID, tool.EndInFile = "c1", true
+	start := a.report(model.Event{Kind: model.ToolStart, Tool: tool})
+	a.trace(model.Event{Kind: model.ToolEnd, Tool: tool})
+	a.apply(start)
+	a.hook(model.Event{Kind: model.ToolEnd, Tool: tool})
+	same(t, "the tools", a.logged(history.Tool), []string{"Bash: make"})
+}

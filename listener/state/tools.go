@@ -32,6 +32,8 @@ type call struct {
 	// approved says that its request was allowed from nodbar, so its end settles no other.
 	approved  bool
 	endInFile bool
+	// unlogged says that only a file has told of it, so the history waits for its start.
+	unlogged bool
 }
 
 // findCall finds a tool's call by its id, or else the newest open one with its key.
@@ -74,8 +76,13 @@ func (s *State) trackTool(session *Session, event heard) {
 			s.logEvent(session, event, history.Tool, tool.Detail)
 		}
 		c = session.addCall(event)
+		c.unlogged = mayBeOld
 	}
 	if event.Kind == model.ToolStart {
+		if c.unlogged {
+			c.unlogged = false
+			s.logEvent(session, event, history.Tool, tool.Detail)
+		}
 		if c.endInFile && c.end == 0 && c.start >= session.Turn.Start {
 			session.Turn.expectRun(c)
 		}
