@@ -63,8 +63,22 @@ func (in ServerAsked) apply(s *State) error {
 	} else {
 		s.hold(request)
 	}
+	s.endUnrepeated(session, request.Subagent)
 	s.updated(session)
 	return nil
+}
+
+// endUnrepeated is for a server that is heard again. It repeats all of an agent's open requests
+// at once, so one that does not follow in a moment was answered while nodbar was away.
+func (s *State) endUnrepeated(session *Session, subagent string) {
+	for _, request := range session.Requests {
+		if request.ServerRef != "" && request.Stage == Reconnecting && request.Subagent == subagent {
+			s.after(request.ID, lag, func(s *State) {
+				s.settle(session, byTerminal, func(r *Request) bool { return r == request })
+				s.updated(session)
+			})
+		}
+	}
 }
 
 // earlierReportOf finds a server's request as it was already reported: on an earlier connection, or by a hook that has let go.

@@ -86,6 +86,25 @@ func TestAServersRequestKeepsItsID(t *testing.T) {
 	same(t, "decisions", s.decisions(), nil)
 }
 
+func TestARequestThatTheServerDoesNotRepeatWasAnsweredInTheTerminal(t *testing.T) {
+	s := newStory(t)
+	a := s.start("codex", "a", 10).prompt("Build")
+	helpers := asking("make lint", model.Beside)
+	helpers.Subagent = "helper"
+	a.serverAsks("1", asking("make", model.Beside))
+	docs, dist := a.serverAsks("2", asking("make docs", model.Beside)), a.serverAsks("3", asking("make dist", model.Beside))
+	lint := a.serverAsks("4", helpers)
+	s.restart()
+	a.serverAsks("2", asking("make docs", model.Beside))
+	a.serverAsks("3", asking("make dist", model.Beside))
+	s.wait(2 * lag)
+	s.wantRequests(docs, dist, lint) // A subagent's are repeated in their own time.
+	a.hook(model.Event{Kind: model.ToolEnd, Tool: bash("make")})
+	s.wait(time.Minute)
+	s.wantHook(dist, "held")
+	same(t, "decisions", s.decisions(), []string{"allow by " + byTerminal})
+}
+
 func TestSafetyAnIDNeverComesToMeanAnotherText(t *testing.T) {
 	s := newStory(t)
 	a := s.start("codex", "a", 10).prompt("Build")
