@@ -1,6 +1,7 @@
 package state
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -137,6 +138,27 @@ func TestCommandsThatSpanARestartSideBySideAreInTheHistoryOnce(t *testing.T) {
 		a.restart()
 	}
 	same(t, "the tools", a.logged(history.Tool), []string{"Bash: make", "Bash: make docs", "Bash: make lint"})
+}
+
+func TestEachOfMoreCallsAtOnceThanAreKeptIsInTheHistoryOnce(t *testing.T) {
+	a := atWork(t)
+	for _, kind := range []model.Kind{model.ToolStart, model.ToolEnd} {
+		for n := range maxCalls + 8 {
+			a.hook(model.Event{Kind: kind, Tool: bash(fmt.Sprint("make ", n))})
+		}
+	}
+	same(t, "the number of tools", len(a.logged(history.Tool)), maxCalls+8)
+}
+
+func TestACallWhoseStartComesLateAfterARestartIsInTheHistoryOnce(t *testing.T) {
+	a := atWork(t)
+	a.restart()
+	tool := bash("make")
+	tool.CallID = "c1"
+	start := a.report(model.Event{Kind: model.ToolStart, Tool: tool})
+	a.hook(model.Event{Kind: model.ToolEnd, Tool: tool})
+	a.apply(start)
+	same(t, "the tools", a.logged(history.Tool), []string{"Bash: make"})
 }
 
 func TestASubagentsCallIsInTheHistoryOnce(t *testing.T) {

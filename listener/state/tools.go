@@ -32,7 +32,7 @@ type call struct {
 	// approved says that its request was allowed from nodbar, so its end settles no other.
 	approved  bool
 	endInFile bool
-	// unlogged says that only a file has told of it, so the history waits for its start.
+	// unlogged stays set for one that was first known by an end which may be old, until its start follows.
 	unlogged bool
 }
 
@@ -71,18 +71,16 @@ func (s *State) trackTool(session *Session, event heard) {
 	if c == nil && (tool.Name == "" || mayBeOld && event.Subagent != "") {
 		return
 	}
+	mayBeLogged := event.Kind != model.ToolStart
 	if c == nil || event.Kind == model.ToolStart && tool.CallID == "" {
-		if !mayBeOld && !session.forgotStartOf(event) {
-			s.logEvent(session, event, history.Tool, tool.Detail)
-		}
+		mayBeLogged = mayBeOld || session.forgotStartOf(event)
 		c = session.addCall(event)
-		c.unlogged = mayBeOld
+	}
+	if c.unlogged && !mayBeLogged {
+		c.unlogged = false
+		s.logEvent(session, event, history.Tool, tool.Detail)
 	}
 	if event.Kind == model.ToolStart {
-		if c.unlogged {
-			c.unlogged = false
-			s.logEvent(session, event, history.Tool, tool.Detail)
-		}
 		if c.endInFile && c.end == 0 && c.start >= session.Turn.Start {
 			session.Turn.expectRun(c)
 		}
@@ -104,9 +102,9 @@ func (s *State) trackTool(session *Session, event heard) {
 }
 
 // forgotStartOf reports whether an unknown call is in the history already. A restart forgets
-// all calls, and a subagent's many calls push out the one that started it.
+// all calls, and many calls push out an open one, such as the one that started their subagent.
 func (v *Session) forgotStartOf(event heard) bool {
-	if event.Kind == model.ToolStart || !v.Turn.Past && event.Tool.Name != model.Task {
+	if event.Kind == model.ToolStart || !v.Turn.Past && !v.Turn.droppedCall && event.Tool.Name != model.Task {
 		return false
 	}
 	agent, err := agents.Find(v.Agent)
@@ -143,11 +141,12 @@ func (v *Session) BusySubagents() string {
 
 func (v *Session) addCall(event heard) *call {
 	tool := event.Tool
-	c := call{subagent: event.Subagent, key: tool.Key, id: tool.CallID, start: event.tick, work: event.work, endInFile: tool.EndInFile}
+	c := call{subagent: event.Subagent, key: tool.Key, id: tool.CallID, start: event.tick, work: event.work, endInFile: tool.EndInFile, unlogged: true}
 	if tool.Name == model.Edit {
 		c.paths = tool.Paths
 	}
 	if len(v.calls) == maxCalls {
+		v.Turn.droppedCall = v.Turn.droppedCall || v.calls[0].end == 0
 		v.calls = slices.Delete(v.calls, 0, 1)
 	}
 	v.calls = append(v.calls, c)

@@ -59,6 +59,8 @@ type Turn struct {
 	called bool
 	// queued says that a further prompt came during the turn.
 	queued bool
+	// droppedCall says that newer calls have pushed an open one out of the session's list.
+	droppedCall bool
 }
 
 // Prompt is something on the agent's screen that waits for the user, known
