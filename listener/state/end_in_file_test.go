@@ -100,3 +100,14 @@ func TestACallWhoseEndIsReadBeforeItsStartIsInTheHistoryOnce(t *testing.T) {
 	a.hook(model.Event{Kind: model.ToolEnd, Tool: tool})
 	same(t, "the tools", a.logged(history.Tool), []string{"Bash: make"})
 }
+
+func TestACallWhoseStartIsInTheSpoolAtARestartIsInTheHistoryOnce(t *testing.T) {
+	a := newStory(t).start("claude", "one", 10).prompt("go")
+	tool := bash("make")
+	tool.CallID, tool.EndInFile = "c1", true
+	start := a.report(model.Event{Kind: model.ToolStart, Tool: tool})
+	a.hook(model.Event{Kind: model.ToolEnd, Tool: tool})
+	a.restart()
+	a.apply(start)
+	same(t, "the tools", a.logged(history.Tool), []string{"Bash: make"})
+}

@@ -32,7 +32,7 @@ type call struct {
 	// approved says that its request was allowed from nodbar, so its end settles no other.
 	approved  bool
 	endInFile bool
-	// unlogged stays set for one that was first known by an end which may be old, until its start follows.
+	// unlogged stays set for one that was first known by its end, until its start follows.
 	unlogged bool
 }
 
@@ -71,12 +71,13 @@ func (s *State) trackTool(session *Session, event heard) {
 	if c == nil && (tool.Name == "" || mayBeOld && event.Subagent != "") {
 		return
 	}
-	mayBeLogged := event.Kind != model.ToolStart
+	// A call is logged at its start. Its end stands in only for a start that will never be heard.
+	logs := event.Kind == model.ToolStart
 	if c == nil || event.Kind == model.ToolStart && tool.CallID == "" {
-		mayBeLogged = mayBeOld || session.forgotStartOf(event)
+		logs = logs || !tool.EndInFile && !session.forgotStartOf(event)
 		c = session.addCall(event)
 	}
-	if c.unlogged && !mayBeLogged {
+	if c.unlogged && logs {
 		c.unlogged = false
 		s.logEvent(session, event, history.Tool, tool.Detail)
 	}
@@ -104,7 +105,7 @@ func (s *State) trackTool(session *Session, event heard) {
 // forgotStartOf reports whether an unknown call is in the history already. A restart forgets
 // all calls, and many calls push out an open one, such as the one that started their subagent.
 func (v *Session) forgotStartOf(event heard) bool {
-	if event.Kind == model.ToolStart || !v.Turn.Past && !v.Turn.droppedCall && event.Tool.Name != model.Task {
+	if !v.Turn.Past && !v.Turn.droppedCall && event.Tool.Name != model.Task {
 		return false
 	}
 	agent, err := agents.Find(v.Agent)
