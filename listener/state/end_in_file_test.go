@@ -89,25 +89,16 @@ func TestASubagentsFileIsFollowedUntilItsCallsHaveEnded(t *testing.T) {
 	same(t, "the busy subagents", a.state.Session(a.key()).BusySubagents(), "a")
 }
 
-// A frozen app reads the file before the spool.
-func TestACallWhoseEndIsReadBeforeItsStartIsInTheHistoryOnce(t *testing.T) {
-	a := newStory(t).start("claude", "one", 10).prompt("go")
-	tool := bash("make")
-	tool.CallID, tool.EndInFile = "c1", true
-	start := a.report(model.Event{Kind: model.ToolStart, Tool: tool})
-	a.trace(model.Event{Kind: model.ToolEnd, Tool: tool})
-	a.apply(start)
-	a.hook(model.Event{Kind: model.ToolEnd, Tool: tool})
-	same(t, "the tools", a.logged(history.Tool), []string{"Bash: make"})
-}
-
-func TestACallWhoseStartIsInTheSpoolAtARestartIsInTheHistoryOnce(t *testing.T) {
-	a := newStory(t).start("claude", "one", 10).prompt("go")
-	tool := bash("make")
-	tool.CallID, tool.EndInFile = "c1", true
-	start := a.report(model.Event{Kind: model.ToolStart, Tool: tool})
-	a.hook(model.Event{Kind: model.ToolEnd, Tool: tool})
-	a.restart()
-	a.apply(start)
-	same(t, "the tools", a.logged(history.Tool), []string{"Bash: make"})
+// A frozen app hears a call's end before it takes the start from the spool.
+func TestACallWhoseEndComesBeforeItsStartIsInTheHistoryOnce(t *testing.T) {
+	for name, then := range map[string]func(a *actor, start Reported, end model.Event){
+		"from the file":    func(a *actor, start Reported, end model.Event) { a.trace(end); a.apply(start); a.hook(end) },
+		"before a restart": func(a *actor, start Reported, end model.Event) { a.hook(end); a.restart(); a.apply(start) },
+	} {
+		a := newStory(t).start("claude", "one", 10).prompt("go")
+		tool := bash("make")
+		tool.CallID, tool.EndInFile = "c1", true
+		then(a, a.report(model.Event{Kind: model.ToolStart, Tool: tool}), model.Event{Kind: model.ToolEnd, Tool: tool})
+		same(t, name+": the tools", a.logged(history.Tool), []string{"Bash: make"})
+	}
 }

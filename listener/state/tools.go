@@ -32,8 +32,8 @@ type call struct {
 	// approved says that its request was allowed from nodbar, so its end settles no other.
 	approved  bool
 	endInFile bool
-	// unlogged stays set for one that was first known by its end, until its start follows.
-	unlogged bool
+	// logged stays unset for one that was first known by its end, until its start follows.
+	logged bool
 }
 
 // findCall finds a tool's call by its id, or else the newest open one with its key.
@@ -77,8 +77,8 @@ func (s *State) trackTool(session *Session, event heard) {
 		logs = logs || !tool.EndInFile && !session.forgotStartOf(event)
 		c = session.addCall(event)
 	}
-	if c.unlogged && logs {
-		c.unlogged = false
+	if logs && !c.logged {
+		c.logged = true
 		s.logEvent(session, event, history.Tool, tool.Detail)
 	}
 	if event.Kind == model.ToolStart {
@@ -142,7 +142,7 @@ func (v *Session) BusySubagents() string {
 
 func (v *Session) addCall(event heard) *call {
 	tool := event.Tool
-	c := call{subagent: event.Subagent, key: tool.Key, id: tool.CallID, start: event.tick, work: event.work, endInFile: tool.EndInFile, unlogged: true}
+	c := call{subagent: event.Subagent, key: tool.Key, id: tool.CallID, start: event.tick, work: event.work, endInFile: tool.EndInFile}
 	if tool.Name == model.Edit {
 		c.paths = tool.Paths
 	}
