@@ -8,8 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nodbar/nodbar/agents/model"
 	"github.com/nodbar/nodbar/listener/history"
 	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/listener/state"
 	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs/home"
 )
@@ -62,6 +64,19 @@ func TestUnfinishedWorkOfVersion1Opens(t *testing.T) {
 		if *got != want {
 			t.Errorf("got %q, want %q", *got, want)
 		}
+	}
+}
+
+func TestALevelOfVersion1OutlastsARestart(t *testing.T) {
+	storeSamples(t, "v1-level")
+	restored, problems := load()
+	if len(problems) > 0 || len(restored.Sessions) != 1 {
+		t.Fatalf("got %+v, %+v", restored, problems)
+	}
+	_, err := state.New(proc.BootID()).Apply(now(), restored)
+	must(t, err)
+	if level := restored.Sessions[0].Level; level.Kind != model.Working || level.Tick != 2100 {
+		t.Errorf("the level is %+v", level)
 	}
 }
 

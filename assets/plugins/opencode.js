@@ -128,7 +128,8 @@ const Nodbar = async ({ client, directory }) => {
     const { outcome, continued } = s;
     const wasTurn = s.prompted || !s.compacted || outcome === "failed"; // /compact is no turn
     const message = outcome === "failed" ? s.error : s.reply;
-    Object.assign(s, { outcome: undefined, reply: undefined, continued: false, prompted: false, compacting: false, compacted: false });
+    // The status is told anew after each Stop, which is how nodbar learns that the turn goes on.
+    Object.assign(s, { status: undefined, outcome: undefined, reply: undefined, continued: false, prompted: false, compacting: false, compacted: false });
     const next = s.turn;
     const decision = wasTurn ? await send("Stop", s, { outcome, message, continued }) : {};
     if (s.busy || s.turn !== next) return; // Another turn has begun meanwhile, or even ended.

@@ -106,7 +106,8 @@ async function setup(ctx) {
     for (const [key, call] of calls) if (call.event.sessionID === s.id) calls.delete(key);
     const { continued } = s;
     const wasTurn = s.prompted || s.stepped || outcome === "failed"; // /compact is no turn
-    Object.assign(s, { turn: new AbortController(), busy: false, reply: undefined, continued: false, prompted: false, stepped: false });
+    // The status is told anew after each Stop, which is how nodbar learns that the turn goes on.
+    Object.assign(s, { status: undefined, turn: new AbortController(), busy: false, reply: undefined, continued: false, prompted: false, stepped: false });
     const next = s.turn;
     const decision = wasTurn ? await send("Stop", s, { outcome, message, continued }) : {};
     if (s.busy || s.prompted || s.turn !== next) return; // Another turn has begun meanwhile, or even ended.

@@ -56,7 +56,7 @@ func (s *State) retire(session *Session, tick time.Duration) {
 	}
 	s.settle(session, history.BySessionEnd, func(*Request) bool { return true })
 	s.emit(EndRules{session.ID})
-	session.level, session.Jobs = level{}, nil
+	session.Level, session.Jobs = level{}, nil
 	s.place(session, Origin{})
 	s.expireLater(session)
 	s.changed(session)

@@ -42,7 +42,7 @@ func (in Found) apply(s *State) error {
 	}
 	session.forkOf = in.Event.ForkOf
 	s.take(session, heard{Event: in.Event, tick: in.Tick, traced: true})
-	if isNew && session.level.busy() {
+	if isNew && session.Level.busy() {
 		s.goOn(session, in.Tick)
 		session.Turn.Start = 0 // It was not seen.
 	}

@@ -84,9 +84,9 @@ func (s *State) jobsDelay(session *Session) time.Duration {
 		case job.Earlier:
 		case !job.Agent:
 			end = max(end, job.Seen+job.Patience)
-		case session.level.Kind == model.Idle: // No agent works any more. One that ended well wakes the session at once.
-			end = max(end, max(session.level.Tick, session.Tick)+lag)
-		case job.Ended && session.level.Kind == "": // A dialog of the user's hides the level, and puts off the waking.
+		case session.Level.Kind == model.Idle: // No agent works any more. One that ended well wakes the session at once.
+			end = max(end, max(session.Level.Tick, session.Tick)+lag)
+		case job.Ended && session.Level.Kind == "": // A dialog of the user's hides the level, and puts off the waking.
 			end = max(end, session.Life+lag)
 		case s.teammateWorks(session):
 			end = max(end, session.Life+model.LongPatience)

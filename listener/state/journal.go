@@ -50,7 +50,6 @@ type checkpoint struct {
 	Session *Session   `json:"session"`
 	Focus   wire.Focus `json:"focus,omitempty"`
 	Traced  model.Kind `json:"traced,omitempty"`
-	Level   level      `json:"level,omitzero"`
 }
 
 // record adds an input that has been applied to the journal of each session that it changed.
@@ -95,7 +94,7 @@ func (s *State) checkpoint(session *Session, source, text string) {
 	copied.Facts = copied.Facts.withoutText()
 	j := &session.journal
 	j.older, j.newer, j.settings = pack(j.newer), nil, sessionSettings{}
-	s.addStep(session, source, text, checkpoint{copied, session.focus, session.Turn.traced, session.level})
+	s.addStep(session, source, text, checkpoint{copied, session.focus, session.Turn.traced})
 }
 
 func (s *State) addStep(session *Session, source, text string, input any) {

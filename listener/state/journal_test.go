@@ -39,10 +39,10 @@ func (in checkpoint) apply(s *State) error {
 	for _, request := range in.Session.Requests {
 		stages[request] = request.Stage
 	}
-	requests := slices.Clone(in.Session.Requests)
+	requests, level := slices.Clone(in.Session.Requests), in.Session.Level
 	_ = Restored{Sessions: []*Session{in.Session}, Stored: Stored{Memory: s.memory}}.apply(s)
 	in.Session.Requests, in.Session.focus, in.Session.Turn.traced = requests, in.Focus, in.Traced
-	in.Session.level = in.Level
+	in.Session.Level = level
 	for _, request := range requests {
 		request.session, request.shown, s.requests[request.ID] = in.Session, true, request
 		if request.Stage = stages[request]; request.held() {

@@ -19,21 +19,22 @@ const (
 	lag = 1200 * time.Millisecond
 )
 
-// level is what an agent last said of itself. It is zero while nothing is known, as after a restart.
+// level is what an agent last said of itself. It is zero while nothing is known.
 type level struct {
 	Kind    model.Kind    `json:"kind"` // Working, Waiting or Idle
 	Tick    time.Duration `json:"tick"`
 	Summary string        `json:"summary,omitempty"`
 	Outcome model.Outcome `json:"outcome,omitempty"`
-	past    bool
-	traced  bool
+	// ByHook says that it can't be read again, as a file or a server can.
+	ByHook bool `json:"byHook,omitempty"`
+	past   bool
 }
 
 func (l level) busy() bool { return l.Kind == model.Working || l.Kind == model.Waiting }
 
 // mayGoOn also allows for an agent that says for an instant that it rests, before it takes a queued prompt.
 func (v *Session) mayGoOn() bool {
-	return v.level.busy() || v.Turn.queued && v.level.Kind == model.Idle && v.level.Tick >= v.runsSince
+	return v.Level.busy() || v.Turn.queued && v.Level.Kind == model.Idle && v.Level.Tick >= v.runsSince
 }
 
 // PendingStop is a Stop that came while the agent said that it still works: another
@@ -61,8 +62,8 @@ func (s *State) takeLevel(session *Session, event heard) {
 		s.loseLevel(session)
 		return
 	}
-	if event.Kind != session.level.Kind || event.tick > session.level.Tick {
-		session.level = level{Kind: event.Kind, Tick: event.tick, Summary: event.Summary, Outcome: event.Outcome, past: event.past, traced: event.traced}
+	if event.Kind != session.Level.Kind || event.tick > session.Level.Tick {
+		session.Level = level{Kind: event.Kind, Tick: event.tick, Summary: event.Summary, Outcome: event.Outcome, ByHook: !event.traced, past: event.past}
 	}
 	turn := &session.Turn
 	turn.traced = event.Kind
@@ -80,12 +81,33 @@ func (s *State) takeLevel(session *Session, event heard) {
 	}
 }
 
+// restoreLevel keeps the stored level if a hook told it, since hooks tell only of its next change.
+func (s *State) restoreLevel(session *Session) {
+	says := &session.Level
+	if overtaken := says.Kind == model.Idle && says.Tick < session.Tick; overtaken || !says.ByHook {
+		*says = level{}
+	}
+	says.past = true
+	if stop := session.Turn.Pending; stop != nil && says.Tick < stop.Tick {
+		// The level that followed the Stop may be lost. The agent gets a moment to say that it still works.
+		*says = level{Kind: model.Working, past: true}
+		s.afterFor(session, "restored", lag, func(s *State) {
+			if session.Level.Tick == 0 {
+				session.Level.Kind = ""
+				s.updated(session)
+			}
+		})
+	} else if says.ByHook {
+		s.reconcile(session)
+	}
+}
+
 // holdPastStop is for a Stop from before the app started, which was taken while no level was known.
 // If the agent has worked ever since, that Stop is held back after all, so that the real end is announced.
 func (s *State) holdPastStop(session *Session) {
 	stop := session.ending
-	if stop != nil && stop.past && stop.tick > session.level.Tick && session.Turn.endedWell() && !session.delegates() {
-		s.run(session, session.level.Tick)
+	if stop != nil && stop.past && stop.tick > session.Level.Tick && session.Turn.endedWell() && !session.delegates() {
+		s.run(session, session.Level.Tick)
 		if s.holdsStop(session, *stop) {
 			session.Turn.Pending.logged = true
 		}
@@ -95,12 +117,12 @@ func (s *State) holdPastStop(session *Session) {
 // loseLevel is for a level that is hidden, as by a dialog of the user's. No later level will
 // tell that the work has ended, so what only the last one kept running ends now.
 func (s *State) loseLevel(session *Session) {
-	if session.level.Kind == model.Idle && s.correction(session) != nil {
+	if session.Level.Kind == model.Idle && s.correction(session) != nil {
 		s.endByLevel(session)
 	} else if session.Turn.Activity == "" && len(session.Requests) == 0 {
 		s.goBack(session)
 	}
-	session.level, session.Turn.traced = level{}, ""
+	session.Level, session.Turn.traced = level{}, ""
 }
 
 // reconcile follows every event of a session. Where the turn and the level disagree, it
@@ -115,8 +137,8 @@ func (s *State) reconcile(session *Session) {
 		return
 	}
 	session.disagreed = cmp.Or(session.disagreed, s.now.Tick)
-	due := max(session.disagreed, session.level.Tick, session.Tick) + grace
-	if session.level.Tick < session.Tick || session.level.Tick < session.disagreed-grace {
+	due := max(session.disagreed, session.Level.Tick, session.Tick) + grace
+	if session.Level.Tick < session.Tick || session.Level.Tick < session.disagreed-grace {
 		due += lag - grace
 	}
 	s.afterFor(session, "level", due-s.now.Tick, func(s *State) {
@@ -130,7 +152,7 @@ func (s *State) reconcile(session *Session) {
 
 // correction gives what would make a turn agree with its session's level, or nil if it does.
 func (s *State) correction(session *Session) func(*Session) {
-	turn, says := &session.Turn, session.level
+	turn, says := &session.Turn, session.Level
 	running := turn.Phase == wire.Running
 	switch {
 	case says.Kind == model.Waiting && turn.Prompt == nil && len(session.Requests) == 0 && !session.Unattended:
@@ -149,7 +171,7 @@ func (s *State) correction(session *Session) func(*Session) {
 }
 
 func (s *State) goOnByLevel(session *Session) {
-	s.goOn(session, max(session.level.Tick, session.Tick))
+	s.goOn(session, max(session.Level.Tick, session.Tick))
 }
 
 // goOn shows a session as running although no hook has said that a turn began.
@@ -165,7 +187,7 @@ func (s *State) goOn(session *Session, tick time.Duration) {
 
 func (s *State) waitByLevel(session *Session) {
 	s.goOnByLevel(session)
-	s.showPrompt(session, heard{Event: model.Event{Summary: session.level.Summary}, tick: session.level.Tick, traced: true})
+	s.showPrompt(session, heard{Event: model.Event{Summary: session.Level.Summary}, tick: session.Level.Tick, traced: true})
 }
 
 func (s *State) endByLevel(session *Session) {
@@ -173,7 +195,7 @@ func (s *State) endByLevel(session *Session) {
 		s.finishPending(session)
 		return
 	}
-	says := session.level
+	says := session.Level
 	// A session that has run no hook has no Stop either. A server tells only of turns, but a status file also of commands such as /clear.
 	wasTurn := session.Turn.called || session.Turn.Summary != "" || session.Server.PID != 0
 	if session.Unheard && wasTurn {
@@ -184,7 +206,7 @@ func (s *State) endByLevel(session *Session) {
 		return
 	}
 	// The app's last run may have died just as it heard the Stop. The transcript has a reply only for a turn that got that far.
-	if says.past && says.traced && session.Turn.Summary != "" {
+	if says.past && !says.ByHook && session.Turn.Summary != "" {
 		says.Outcome = cmp.Or(says.Outcome, model.Success)
 	}
 	end := model.Event{Outcome: cmp.Or(says.Outcome, model.Interrupted), Summary: says.Summary}
@@ -231,7 +253,7 @@ func (s *State) holdsStop(session *Session, event heard) bool {
 func (s *State) finishPending(session *Session) {
 	stop := session.Turn.Pending
 	event := model.Event{Kind: model.Stop, Outcome: stop.Outcome, Summary: stop.Summary}
-	s.finish(session, heard{Event: event, tick: stop.Tick, past: session.level.past, logged: stop.logged})
+	s.finish(session, heard{Event: event, tick: stop.Tick, past: session.Level.past, logged: stop.logged})
 }
 
 // takeActivity notes that the agent compacts or retries, which it may do between turns.
@@ -240,11 +262,11 @@ func (s *State) takeActivity(session *Session, event heard) {
 	switch event.Activity {
 	case model.Ordinary:
 		turn.Activity = ""
-		if !session.level.busy() || session.delegates() {
+		if !session.Level.busy() || session.delegates() {
 			s.goBack(session)
 		}
 	case model.Calling:
-		if session.level.busy() {
+		if session.Level.busy() {
 			s.goOn(session, event.tick)
 			turn.Pending, turn.Before, turn.Activity, turn.called = nil, nil, "", true
 		}
@@ -262,7 +284,7 @@ func (s *State) takeActivity(session *Session, event heard) {
 // queuedCompaction reports whether a compaction was queued behind a turn that was interrupted. The hooks of
 // the two start together, in either order, and while a subagent works the level does not tell which came last.
 func (v *Session) queuedCompaction(began, interrupted time.Duration) bool {
-	return v.level.busy() && v.delegates() && interrupted-began < lag
+	return v.Level.busy() && v.delegates() && interrupted-began < lag
 }
 
 // interruptBeforeCompaction applies an interruption to the turn before a queued compaction, and reports whether it did.
@@ -285,8 +307,8 @@ func (s *State) takeNotice(session *Session, event heard) {
 	if event.traced {
 		turn.traced = event.Kind
 	}
-	if event.Kind == model.Idle && session.level.busy() && session.level.Tick < event.tick {
-		session.level = level{} // Its source has stopped telling.
+	if event.Kind == model.Idle && session.Level.busy() && session.Level.Tick < event.tick {
+		session.Level = level{} // Its source has stopped telling.
 	}
 	if event.Kind == model.Working {
 		s.closePrompt(session)

@@ -33,16 +33,7 @@ func (in Restored) apply(s *State) error {
 			}
 		}
 		s.index(session)
-		if session.Turn.Pending != nil {
-			// The agent gets a moment to say that it still works.
-			session.level = level{Kind: model.Working, past: true}
-			s.afterFor(session, "restored", lag, func(s *State) {
-				if session.level.Tick == 0 {
-					session.level.Kind = ""
-					s.updated(session)
-				}
-			})
-		}
+		s.restoreLevel(session)
 		s.announceLater(session)
 		s.expireLater(session)
 		s.changed(session)

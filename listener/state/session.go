@@ -70,8 +70,8 @@ type Session struct {
 	// Unlisted has the jobs that may go on although no Stop has listed them, as after an interrupted turn.
 	Unlisted  []Job     `json:"unlisted,omitempty"`
 	HookTicks hookTicks `json:"heard"`
+	Level     level     `json:"level,omitzero"`
 
-	level level
 	// runsSince is when its turn began or went on, and disagreed is since when the turn has been at odds with the level.
 	runsSince, disagreed time.Duration
 	silenceWatched       bool
@@ -125,10 +125,13 @@ func (v *Session) Copy() *Session {
 }
 
 // WithoutProgress gives the session without what changes at each event of a turn, and says
-// nothing of what the agent does: when it was last heard, and its context's size.
+// nothing of what the agent does: when it was last heard, and its context's size. A level that can be read again goes too.
 func (v *Session) WithoutProgress() *Session {
 	c := *v
 	c.Tick, c.Life, c.At, c.HookTicks, c.Facts.Context.Used = 0, 0, 0, hookTicks{}, 0
+	if !c.Level.ByHook {
+		c.Level = level{}
+	}
 	return &c
 }
 

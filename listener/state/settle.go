@@ -67,7 +67,7 @@ func (s *State) settleBy(session *Session, event heard) {
 			return ownTurn && event.Subagent != ""
 		case model.Waiting:
 			// The level was not followed, as while the app was down. A wait that began with a later request shows that this one was over.
-			return event.Level && session.level.Kind == "" && !r.held() && event.tick > r.Tick+lag && session.askedAt(event.tick)
+			return event.Level && session.Level.Kind == "" && !r.held() && event.tick > r.Tick+lag && session.askedAt(event.tick)
 		case model.Working, model.ToolEnd, model.Note:
 			if event.Tool == nil {
 				// The agent works again, which ends the request only if the agent was known to have stopped for it.
@@ -92,7 +92,7 @@ func (s *State) settleBy(session *Session, event heard) {
 func (v *Session) CommandsInTerminal() (commands []*Request) {
 	for _, r := range v.Requests {
 		hasTwin := slices.ContainsFunc(v.Requests, func(other *Request) bool { return other != r && other.ToolKey == r.ToolKey })
-		if r.Stage == InTerminal && r.Format == model.Command && !hasTwin && v.level.Kind == "" && v.Place.Process.PID != 0 {
+		if r.Stage == InTerminal && r.Format == model.Command && !hasTwin && v.Level.Kind == "" && v.Place.Process.PID != 0 {
 			commands = append(commands, r)
 		}
 	}
@@ -138,8 +138,8 @@ func (r *Request) overtaken() bool {
 // workedPast reports whether the status file says that the agent took up its work again after it had
 // put this request to the user. A stalled app misses the wait in between, which would have told.
 func (r *Request) workedPast() bool {
-	says := r.session.level
-	return says.Kind == model.Working && says.traced && says.Tick > r.Tick+grace && r.Hold == model.Beside && r.Subagent == "" && !r.endsByServer()
+	says := r.session.Level
+	return says.Kind == model.Working && !says.ByHook && says.Tick > r.Tick+grace && r.Hold == model.Beside && r.Subagent == "" && !r.endsByServer()
 }
 
 func (s *State) settleByLevel(session *Session) { s.settle(session, byTerminal, (*Request).workedPast) }

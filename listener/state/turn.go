@@ -86,7 +86,7 @@ func (s *State) advance(session *Session, event heard) {
 	s.settleBy(session, event)
 	s.decideBy(session, event)
 	if event.Level {
-		if !event.traced && event.tick < session.level.Tick {
+		if !event.traced && event.tick < session.Level.Tick {
 			return // A plugin's hook that went to the spool is heard after a later one that did not.
 		}
 		s.takeLevel(session, event)
@@ -175,7 +175,7 @@ func (v *Session) inTurn() bool {
 	turn := &v.Turn
 	// A turn that only a level has begun may be this very prompt's.
 	underWay := turn.Phase == wire.Running && turn.Before == nil && (turn.Opening != "" || len(v.Requests) > 0)
-	return underWay && turn.Pending == nil && v.level.busy()
+	return underWay && turn.Pending == nil && v.Level.busy()
 }
 
 func (s *State) queuePrompt(session *Session, event heard) {

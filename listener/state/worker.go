@@ -129,7 +129,7 @@ func (s *State) goOnIn(row, next *Session) {
 		row.leaveJobs()
 	}
 	row.addUnlisted(slices.Concat(row.Jobs, next.Unlisted)...)
-	row.Transcript, row.HookTicks, row.level, row.Jobs = next.Transcript, next.HookTicks, next.level, next.Jobs
+	row.Transcript, row.HookTicks, row.Level, row.Jobs = next.Transcript, next.HookTicks, next.Level, next.Jobs
 	if next.Turn.Phase != wire.Idle {
 		row.Turn, row.calls, row.Tick, row.runsSince = next.Turn, next.calls, next.Tick, next.runsSince
 		row.Finishes += next.Finishes

@@ -45,6 +45,9 @@ var stories = []struct {
 	{codex, "a plan", "/plan prompt form answer plan yes say"},
 	{openCode, "another plugin refuses a prompt", "prompt say hook-refuses-prompt prompt say"},
 	{openCode, "another plugin sends it back", "prompt say-and-hook-refuses say"},
+	{openCode, "another plugin sends it back after a restart", "prompt kill-nodbar start-nodbar say-and-hook-refuses say"},
+	{openCode, "another plugin sends it back before a restart", "prompt say-and-hook-refuses kill-nodbar start-nodbar linger say"},
+	{openCode, "another plugin sends it back while nodbar is down", "prompt kill-nodbar say-and-hook-refuses start-nodbar linger say"},
 	{openCode, "a prompt is sent after an interrupted compaction", "prompt say /compact interrupt send compacted prompt say"},
 	{openCode, "compaction between turns", "prompt say /compact compacted prompt say"},
 }
