@@ -22,19 +22,19 @@ type editWatch struct {
 }
 
 // follow watches the folder of each link's target. A link that now leads elsewhere counts as edited.
+// So does every file the first time, since it may have changed before the watch began.
 func (e *editWatch) follow(watcher *filewatch.Watcher) {
 	before := e.targets
 	e.targets, e.retry = map[string]string{}, nil
 	for path, edited := range e.files {
-		if _, notLink := os.Readlink(path); notLink != nil {
-			continue
+		if _, notLink := os.Readlink(path); notLink == nil {
+			target, err := filepath.EvalSymlinks(path)
+			if err != nil || watcher.Add(filepath.Dir(target)) != nil {
+				target, e.retry = "", time.After(lookForTarget)
+			}
+			e.targets[path] = target
 		}
-		target, err := filepath.EvalSymlinks(path)
-		if err != nil || watcher.Add(filepath.Dir(target)) != nil {
-			target, e.retry = "", time.After(lookForTarget)
-		}
-		e.targets[path] = target
-		if before != nil && target != before[path] {
+		if before == nil || e.targets[path] != before[path] {
 			edited()
 		}
 	}

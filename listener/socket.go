@@ -138,14 +138,13 @@ func (l *Listener) keepFolder(ctx context.Context) {
 	}
 	defer watcher.Close()
 	path, spool := l.socket.path, wire.SpoolDir()
-	readConnections := func() { l.servers.connectionsEdited.Send(); l.accountsChanged.Send() }
 	edits := editWatch{files: map[string]func(){
 		rules.Path():        l.store.rulesEdited.Send,
-		setup.RecordPath():  readConnections,
+		setup.RecordPath():  func() { l.servers.connectionsEdited.Send(); l.accountsChanged.Send() },
 		hooks.Global().Path: l.readFilesAgain,
 		hooks.TrustPath():   l.readFilesAgain,
 	}}
-	for first := true; ; first = false {
+	for {
 		folderErr := os.MkdirAll(spool, 0o700)
 		lost, err := l.socket.mend()
 		err = errors.Join(folderErr, err, watcher.Add(spool), watcher.Add(home.Dir()), watcher.Add(filepath.Dir(path)))
@@ -160,9 +159,6 @@ func (l *Listener) keepFolder(ctx context.Context) {
 		l.replaySpool()
 		edits.follow(watcher)
 		l.store.rulesEdited.Send()
-		if first {
-			readConnections() // An agent may have been connected just before the watch began.
-		}
 		for news := false; !news; {
 			select {
 			case event := <-watcher.Events:
