@@ -130,7 +130,7 @@ func TestTheStatusLineTellsLimitsAndMakesNoRow(t *testing.T) {
 	emptyHome(t)
 	t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(home.User(), ".claude-work"))
 	const input = `{"session_id":"a","rate_limits":{"five_hour":{"used_percentage":42.5,"resets_at":1900000000},"seven_day":null}}`
-	if out := hook("StatusLine", input); out != "" || len(wire.TakeSpool()) > 0 {
+	if out := hook("StatusLine", input); out != "" || len(wire.ReadSpool().Reports) > 0 {
 		t.Errorf("with the app down, it printed %q or left an event", out)
 	}
 	a := startApp(t)

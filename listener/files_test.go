@@ -20,7 +20,7 @@ func TestVersion1Opens(t *testing.T) {
 		t.Fatalf("got %+v, %+v", restored, problems)
 	}
 	session, record, memory := restored.Sessions[0], restored.Records[0], restored.Memory
-	spooled := wire.TakeSpool()
+	spooled := wire.ReadSpool().Reports
 	entries, err := history.Read()
 	must(t, err)
 	for got, want := range map[*string]string{

@@ -146,8 +146,8 @@ func (h *heldHook) logged() {
 	}
 }
 
-// replaySpool applies what hooks reported while the app could not hear them.
-func (l *Listener) replaySpool() {
+// replaySpool applies what hooks reported while the app could not hear them. Call clearSpool before the next replay.
+func (l *Listener) replaySpool() wire.Backlog {
 	// Receipts come first, or a tool's end would pass for an answer in the terminal.
 	for _, path := range wire.SpooledReceipts() {
 		var entry history.Entry
@@ -156,7 +156,8 @@ func (l *Listener) replaySpool() {
 			os.Remove(path)
 		}
 	}
-	for _, spooled := range wire.TakeSpool() {
+	backlog := wire.ReadSpool()
+	for _, spooled := range backlog.Reports {
 		report := spooled.Report
 		if spooled.EarlierBoot {
 			// Its session is gone. All that can still matter is that the user left it.
@@ -172,4 +173,13 @@ func (l *Listener) replaySpool() {
 			_, _ = l.report(input)
 		}
 	}
+	return backlog
+}
+
+// clearSpool removes replayed reports once the disk has what they told.
+func (l *Listener) clearSpool(replayed wire.Backlog) {
+	if len(replayed.Reports) > 0 {
+		l.store.flush()
+	}
+	replayed.Clear()
 }

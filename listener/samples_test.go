@@ -55,7 +55,7 @@ func TestUnfinishedWorkOfVersion1Opens(t *testing.T) {
 	if len(problems) > 0 || len(restored.Sessions) != 1 {
 		t.Fatalf("got %+v, %+v", restored, problems)
 	}
-	session, spooled := restored.Sessions[0], wire.TakeSpool()[0]
+	session, spooled := restored.Sessions[0], wire.ReadSpool().Reports[0]
 	for got, want := range map[*string]string{
 		&session.Turn.Runs[0].Scope.Part: "41aa", &session.Facts.Queue[0].Error: "the agent is suspended",
 		&restored.Memory.Unreadable[0].Hook: "Stop", &session.Turn.Objector: "tests", &spooled.Objector: "tests",

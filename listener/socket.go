@@ -156,7 +156,7 @@ func (l *Listener) keepFolder(ctx context.Context) {
 		if lost {
 			l.readFilesAgain() // The whole folder may have gone.
 		}
-		l.replaySpool()
+		l.clearSpool(l.replaySpool())
 		edits.follow(watcher)
 		l.store.rulesEdited.Send()
 		for news := false; !news; {

@@ -96,7 +96,7 @@ func TestAnEventThatIsNotAcknowledgedIsSpooled(t *testing.T) {
 	run(t, "claude", "UserPromptSubmit", strings.NewReader(`{"session_id":"a","prompt":"app down"}`))
 	pretendApp(t, "", false)
 	run(t, "claude", "UserPromptSubmit", strings.NewReader(`{"session_id":"a","prompt":"app frozen"}`))
-	spooled := wire.TakeSpool()
+	spooled := wire.ReadSpool().Reports
 	if len(spooled) != 2 || spooled[0].Event.Summary != "app down" || spooled[1].Event.Summary != "app frozen" {
 		t.Fatalf("got %+v", spooled)
 	}
@@ -128,7 +128,7 @@ func TestAnAgentThatLeavesItsInputOpen(t *testing.T) {
 	defer writer.Close()
 	_, err = writer.WriteString(request)
 	must(t, err)
-	if _, errs := run(t, "claude", "PreToolUse", reader); errs != "" || len(wire.TakeSpool()) != 1 {
+	if _, errs := run(t, "claude", "PreToolUse", reader); errs != "" || len(wire.ReadSpool().Reports) != 1 {
 		t.Errorf("not reported: %s", errs)
 	}
 }
@@ -136,7 +136,7 @@ func TestAnAgentThatLeavesItsInputOpen(t *testing.T) {
 func TestDisable(t *testing.T) {
 	emptyHome(t)
 	t.Setenv(DisableVariable, "1")
-	if run(t, "claude", "PreToolUse", strings.NewReader(request)); len(wire.TakeSpool()) != 0 {
+	if run(t, "claude", "PreToolUse", strings.NewReader(request)); len(wire.ReadSpool().Reports) != 0 {
 		t.Error("it was reported")
 	}
 }
@@ -148,7 +148,7 @@ func TestAnInstalledHookUsesItsOwnFolder(t *testing.T) {
 	os.Args[0] = filepath.Join(dir, "bin", "nodbar-hook")
 	must(t, os.WriteFile(filepath.Join(dir, "connections.json"), nil, 0o600))
 	run(t, "claude", "PreToolUse", strings.NewReader(request))
-	if spooled := wire.TakeSpool(); home.Dir() != dir || len(spooled) != 1 {
+	if spooled := wire.ReadSpool().Reports; home.Dir() != dir || len(spooled) != 1 {
 		t.Errorf("in %s: %+v", home.Dir(), spooled)
 	}
 }

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -165,36 +164,4 @@ func SpooledReceipts() (paths []string) {
 		}
 	}
 	return paths
-}
-
-// Spooled is a report from the spool.
-type Spooled struct {
-	Report
-	// EarlierBoot says that its processes and its tick mean nothing now.
-	EarlierBoot bool
-}
-
-// TakeSpool empties the spool, and gives its reports in the order of their hooks.
-func TakeSpool() (reports []Spooled) {
-	entries, _ := os.ReadDir(SpoolDir())
-	boot := proc.BootID()
-	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), ".jsonl") {
-			continue
-		}
-		for _, line := range spoolLines(takeFile(filepath.Join(SpoolDir(), entry.Name()))) {
-			reports = append(reports, Spooled{line.Report, line.Boot != boot})
-		}
-	}
-	slices.SortStableFunc(reports, func(a, b Spooled) int { return cmp.Compare(a.Tick, b.Tick) })
-	return reports
-}
-
-func takeFile(path string) []byte {
-	if unlock, err := home.Lock("spool", time.Second); err == nil {
-		defer unlock()
-	}
-	data, _ := os.ReadFile(path)
-	os.Remove(path)
-	return data
 }

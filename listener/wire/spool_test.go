@@ -25,12 +25,28 @@ func TestABusySessionKeepsItsStartAndItsEnd(t *testing.T) {
 	for tick := 2; tick <= 1000; tick++ {
 		spool(t, "busy", tick, model.Event{Summary: strings.Repeat("x", 200)})
 	}
-	reports := TakeSpool()
+	reports := ReadSpool().Reports
 	if n := len(reports); n > maxSpoolFile/200 || reports[0].Tick != 1 || reports[1].Tick != 2 || reports[n-1].Tick != 1000 {
 		t.Errorf("%d reports, from %+v to %+v", n, reports[0], reports[n-1])
 	}
-	if left := TakeSpool(); len(left) > 0 {
-		t.Errorf("%d were taken twice", len(left))
+}
+
+func TestClearingKeepsWhatCameSinceTheReading(t *testing.T) {
+	t.Setenv(home.Variable, t.TempDir())
+	spool(t, "quiet", 1, model.Event{Kind: model.Prompt})
+	spool(t, "goes on", 2, model.Event{Kind: model.Prompt})
+	spool(t, "ends", 3, model.Event{Kind: model.Prompt})
+	backlog := ReadSpool()
+	spool(t, "goes on", 4, model.Event{Kind: model.Stop})
+	spool(t, "ends", 5, model.Event{Kind: model.SessionEnd})
+	backlog.Clear()
+	rest := ReadSpool()
+	if left := rest.Reports; len(left) != 2 || left[0].Tick != 4 || left[1].Tick != 5 {
+		t.Errorf("left: %+v", left)
+	}
+	rest.Clear()
+	if files, err := os.ReadDir(SpoolDir()); err != nil || len(files) > 0 {
+		t.Errorf("the spool still has %v (%v)", files, err)
 	}
 }
 
@@ -38,7 +54,7 @@ func TestALongReplyDoesNotCostItsStop(t *testing.T) {
 	t.Setenv(home.Variable, t.TempDir())
 	spool(t, "a", 1, model.Event{Kind: model.Stop, Facts: &model.Facts{Reply: strings.Repeat("x", maxSpoolFile)}})
 	spool(t, "a", 2, model.Event{Kind: model.Idle})
-	if reports := TakeSpool(); len(reports) != 2 || !strings.Contains(reports[0].Event.Facts.Reply, "left out") {
+	if reports := ReadSpool().Reports; len(reports) != 2 || !strings.Contains(reports[0].Event.Facts.Reply, "left out") {
 		t.Errorf("got %d reports", len(reports))
 	}
 }
@@ -48,7 +64,7 @@ func TestTheSpoolHoldsOnlySoManySessions(t *testing.T) {
 	for i := range maxSpoolFiles + 10 {
 		spool(t, fmt.Sprint(i), i, model.Event{})
 	}
-	if n := len(TakeSpool()); n != maxSpoolFiles {
+	if n := len(ReadSpool().Reports); n != maxSpoolFiles {
 		t.Errorf("%d reports", n)
 	}
 }
@@ -61,7 +77,7 @@ func TestAnEndTakesTheSessionsIDOffTheDisk(t *testing.T) {
 	spool(t, "the-id", 1, model.Event{Kind: model.Prompt})
 	spool(t, "the-id", 2, model.Event{Kind: model.SessionEnd, Transcript: "the-id.jsonl", UserExit: true})
 	_, err := os.Stat(SessionFile(HashID("the-id")))
-	if reports := TakeSpool(); err == nil || strings.Contains(fmt.Sprint(reports), "the-id") || len(reports) != 2 || !reports[1].Event.UserExit {
+	if reports := ReadSpool().Reports; err == nil || strings.Contains(fmt.Sprint(reports), "the-id") || len(reports) != 2 || !reports[1].Event.UserExit {
 		t.Errorf("the session's file: %v; the spool: %+v", err, reports)
 	}
 }

@@ -1,0 +1,54 @@
+package listener
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/nodbar/nodbar/agents/model"
+	"github.com/nodbar/nodbar/listener/state"
+	"github.com/nodbar/nodbar/listener/wire"
+)
+
+// A long turn has more hooks than a session remembers having heard.
+func TestAKillDuringTheReplayLosesNoStatus(t *testing.T) {
+	for _, tools := range []int{1, 40} {
+		for _, saved := range []bool{false, true} {
+			t.Run(fmt.Sprintf("%d tools, saved %t", tools, saved), func(t *testing.T) {
+				a := newApp(t)
+				agent, _ := standIn(t)
+				dial(t).report(report(agent, model.Event{Kind: model.Prompt, Summary: "build"})).reply()
+				a.stop()
+				for i := range tools {
+					tool := &model.Tool{CallID: fmt.Sprint(i), Key: "make", Name: "Bash", Detail: "make"}
+					ask := asking()
+					ask.Tool = tool
+					for _, event := range []model.Event{{Kind: model.ToolStart, Tool: tool}, ask, {Kind: model.ToolEnd, Tool: tool}} {
+						must(t, wire.Spool(report(agent, event)))
+					}
+				}
+				must(t, wire.Spool(report(agent, model.Event{Kind: model.Stop, Summary: "built"})))
+
+				replayAndDie(t, saved)
+
+				snapshot := startApp(t).Snapshot()
+				row := snapshot.Sessions[0]
+				if row.State != wire.Finished || row.Outcome != model.Success || row.Summary != "built" || row.Finishes != 1 || len(snapshot.Requests) > 0 {
+					t.Errorf("the row is %+v, with the requests %+v", row, snapshot.Requests)
+				}
+				eventually(t, "an empty spool", func() bool { return len(wire.ReadSpool().Reports) == 0 })
+			})
+		}
+	}
+}
+
+// replayAndDie is a run of the app that is killed once it has replayed the spool, before or after saving.
+func replayAndDie(t *testing.T, saves bool) {
+	l, err := Listen(Config{})
+	must(t, err)
+	must(t, l.Apply(state.Settings{}))
+	l.replaySpool()
+	if !saves {
+		l.do(func() { l.unsaved = unsaved{} })
+	}
+	l.Close()
+}

@@ -1,0 +1,92 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nodbar/nodbar/listener/proc"
+	"github.com/nodbar/nodbar/prefs/home"
+)
+
+// Spooled is a report from the spool.
+type Spooled struct {
+	Report
+	// EarlierBoot says that its processes and its tick mean nothing now.
+	EarlierBoot bool
+}
+
+// Backlog is what the spool held at one moment.
+type Backlog struct {
+	// Reports are in the order of their hooks.
+	Reports []Spooled
+	paths   []string
+}
+
+// ReadSpool leaves the reports in the spool, so that they outlast an app that dies before it has saved what they told.
+func ReadSpool() (backlog Backlog) {
+	entries, _ := os.ReadDir(SpoolDir())
+	boot := proc.BootID()
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), ".jsonl") {
+			continue
+		}
+		path := filepath.Join(SpoolDir(), entry.Name())
+		backlog.paths = append(backlog.paths, path)
+		data, _ := os.ReadFile(path)
+		for _, line := range spoolLines(data) {
+			backlog.Reports = append(backlog.Reports, Spooled{line.Report, line.Boot != boot})
+		}
+	}
+	slices.SortStableFunc(backlog.Reports, func(a, b Spooled) int { return cmp.Compare(a.Tick, b.Tick) })
+	return backlog
+}
+
+// Clear takes the backlog's reports out of the spool. Those that came since stay.
+func (b Backlog) Clear() {
+	read := map[time.Duration]bool{}
+	for _, report := range b.Reports {
+		read[report.Tick] = true
+	}
+	for _, path := range b.paths {
+		clearFile(path, read)
+	}
+}
+
+func clearFile(path string, read map[time.Duration]bool) {
+	if unlock, err := home.Lock("spool", time.Second); err == nil {
+		defer unlock()
+	}
+	var kept bytes.Buffer
+	data, _ := os.ReadFile(path)
+	for _, line := range spoolLines(data) {
+		if !read[line.Report.Tick] {
+			_ = json.NewEncoder(&kept).Encode(line) // it was just decoded
+		}
+	}
+	if kept.Len() == 0 {
+		os.Remove(path)
+		return
+	}
+	_ = home.WriteQuick(path, kept.Bytes()) // On a full disk, some are heard twice.
+}
+
+// LastSpooled gives the last report of a session that the app has not heard, and leaves it in the spool.
+func LastSpooled(id string) (last Spooled, found bool) {
+	if !ValidID(id) {
+		return last, false
+	}
+	data, _ := os.ReadFile(filepath.Join(SpoolDir(), id+".jsonl"))
+	boot := proc.BootID()
+	for _, line := range spoolLines(data) {
+		if line.Report.Event.Subagent == "" {
+			last, found = Spooled{line.Report, line.Boot != boot}, true
+		}
+	}
+	return last, found
+}
