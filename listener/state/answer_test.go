@@ -147,6 +147,22 @@ func TestAHookThatAsksAgainDoesNotReopenWhatIsOver(t *testing.T) {
 	}
 }
 
+func TestAnAnsweredRequestDoesNotComeBackAfterALongOutage(t *testing.T) {
+	a := newStory(t).start("claude", "one", 10).prompt("go")
+	a.hook(model.Event{Kind: model.ToolStart, Tool: bash("make")})
+	asked := a.report(asking("make", model.Beside))
+	a.apply(asked)
+	a.restart()
+	a.hook(model.Event{Kind: model.ToolEnd, Tool: bash("make")})
+	for range 100 {
+		a.hook(model.Event{Kind: model.ToolStart, Tool: bash("ls")})
+		a.hook(model.Event{Kind: model.ToolEnd, Tool: bash("ls")})
+	}
+	a.apply(asked)
+	a.wantRequests()
+	a.wantHook(asked.Request, "no opinion")
+}
+
 func TestAReceiptFromAnEarlierRunEndsItsRequest(t *testing.T) {
 	a := newStory(t).start("claude", "one", 10).prompt("go")
 	a.slow = true

@@ -169,6 +169,7 @@ func (in AskerLeft) apply(s *State) error {
 // expectAgain keeps a request answerable while its hook reconnects.
 func (s *State) expectAgain(request *Request) {
 	request.Stage = Reconnecting
+	request.session.reconnects = append(request.session.reconnects, request.Tick)
 	s.show(request)
 	s.after(request.ID, reconnectWithin, func(s *State) {
 		s.leaveToTerminal(request)
@@ -177,11 +178,11 @@ func (s *State) expectAgain(request *Request) {
 }
 
 // askedAgain gives an open request back to its hook, which is known by the time of its start.
-// It reports whether there is such a request.
+// It reports whether there is such a request, or was one that has ended meanwhile.
 func (s *State) askedAgain(session *Session, in Reported) bool {
 	i := slices.IndexFunc(session.Requests, func(r *Request) bool { return r.Tick == in.Report.Tick })
 	if i < 0 {
-		return false
+		return slices.Contains(session.reconnects, in.Report.Tick)
 	}
 	if request := session.Requests[i]; in.Listening && request.AsksAgain && !request.held() {
 		s.emit(Timer{Name: request.ID})

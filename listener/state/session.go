@@ -81,6 +81,8 @@ type Session struct {
 	compactsSince time.Duration
 	// forkOf is the agent's id for the session that it was copied from.
 	forkOf string
+	// reconnects has the hooks that were expected to ask again. A long outage pushes them out of HookTicks.
+	reconnects []time.Duration
 	// asides are its side chats and teammates.
 	asides []*Session
 
