@@ -146,8 +146,9 @@ func (h *heldHook) logged() {
 	}
 }
 
-// replaySpool applies what hooks reported while the app could not hear them. Call clearSpool before the next replay.
-func (l *Listener) replaySpool() wire.Backlog {
+// replaySpool applies what hooks reported while the app could not hear them. The reports leave
+// the spool with the next save, so flush the store before replaying again.
+func (l *Listener) replaySpool() {
 	// Receipts come first, or a tool's end would pass for an answer in the terminal.
 	for _, path := range wire.SpooledReceipts() {
 		var entry history.Entry
@@ -156,8 +157,10 @@ func (l *Listener) replaySpool() wire.Backlog {
 			os.Remove(path)
 		}
 	}
-	backlog := wire.ReadSpool()
-	for _, spooled := range backlog.Reports {
+	l.store.saving.Lock()
+	defer l.store.saving.Unlock()
+	l.store.replayed = wire.ReadSpool()
+	for _, spooled := range l.store.replayed.Reports {
 		report := spooled.Report
 		if spooled.EarlierBoot {
 			// Its session is gone. All that can still matter is that the user left it.
@@ -173,13 +176,4 @@ func (l *Listener) replaySpool() wire.Backlog {
 			_, _ = l.report(input)
 		}
 	}
-	return backlog
-}
-
-// clearSpool removes replayed reports once the disk has what they told.
-func (l *Listener) clearSpool(replayed wire.Backlog) {
-	if len(replayed.Reports) > 0 {
-		l.store.flush()
-	}
-	replayed.Clear()
 }

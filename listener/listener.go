@@ -114,12 +114,12 @@ func lock() (unlock func(), err error) {
 // Serve answers the socket's clients until the context ends, then saves the state and closes the listener.
 func (l *Listener) Serve(ctx context.Context) error {
 	defer l.Close()
-	replayed := l.replaySpool()
+	l.replaySpool()
 	l.do(l.startWatching)
 	l.listRules()
 	var running sync.WaitGroup
 	running.Go(func() { l.store.run(ctx) })
-	running.Go(func() { l.clearSpool(replayed); l.keepFolder(ctx) })
+	running.Go(func() { l.store.flush(); l.keepFolder(ctx) })
 	running.Go(func() { l.keepRulesListed(ctx) })
 	running.Go(func() { l.keepServersJoined(ctx) })
 	l.accept(ctx)

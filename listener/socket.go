@@ -156,7 +156,8 @@ func (l *Listener) keepFolder(ctx context.Context) {
 		if lost {
 			l.readFilesAgain() // The whole folder may have gone.
 		}
-		l.clearSpool(l.replaySpool())
+		l.replaySpool()
+		l.store.flush()
 		edits.follow(watcher)
 		l.store.rulesEdited.Send()
 		for news := false; !news; {

@@ -47,8 +47,33 @@ func replayAndDie(t *testing.T, saves bool) {
 	must(t, err)
 	must(t, l.Apply(state.Settings{}))
 	l.replaySpool()
+	l.store.replayed = wire.Backlog{} // It never gets to clearing the spool.
 	if !saves {
 		l.do(func() { l.unsaved = unsaved{} })
 	}
 	l.Close()
+}
+
+func TestAKillAmidSavingAReplayBringsNoEndedSessionBack(t *testing.T) {
+	emptyHome(t)
+	agent, _ := standIn(t)
+	old := report(agent, model.Event{Kind: model.Prompt, Summary: "old"})
+	must(t, wire.Spool(old))
+	l, err := Listen(Config{})
+	must(t, err)
+	defer l.Close()
+	l.replaySpool()
+	_, err = l.report(state.NewReported(report(agent, model.Event{Kind: model.SessionEnd}), ""))
+	must(t, err)
+	next := report(agent, model.Event{Kind: model.Prompt, Summary: "next"})
+	next.Session, next.Event.SessionID = wire.HashID("claude", "s2"), "s2"
+	_, err = l.report(state.NewReported(next, ""))
+	must(t, err)
+
+	// The kill comes after the first step of the save.
+	first := l.store.endedFirst(l.store.take().sessions)[0]
+	must(t, l.store.saveSession(first, true))
+	if left := wire.ReadSpool().Reports; first != old.Session || len(left) > 0 {
+		t.Errorf("saved %s first, and left %+v for the next run", first, left)
+	}
 }

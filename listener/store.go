@@ -14,6 +14,7 @@ import (
 	"github.com/nodbar/nodbar/listener/recap"
 	"github.com/nodbar/nodbar/listener/rules"
 	"github.com/nodbar/nodbar/listener/state"
+	"github.com/nodbar/nodbar/listener/wire"
 	"github.com/nodbar/nodbar/prefs/home"
 )
 
@@ -76,6 +77,8 @@ type store struct {
 	sessions sessionFiles
 	// failed is tried again with the next change.
 	failed unsaved
+	// replayed stays in the spool until what it told is saved.
+	replayed wire.Backlog
 }
 
 func newStore(l *Listener) *store {
@@ -125,7 +128,7 @@ func (s *store) save(withProgress bool) {
 			due.session(id)
 		}
 	}
-	for id := range due.sessions {
+	for _, id := range s.endedFirst(due.sessions) {
 		if failed(s.saveSession(id, withProgress)) {
 			s.failed.session(id)
 		}
@@ -139,6 +142,8 @@ func (s *store) save(withProgress bool) {
 	if len(due.endedRules) > 0 {
 		s.endRules(func(session string) bool { return slices.Contains(due.endedRules, session) })
 	}
+	s.replayed.Clear()
+	s.replayed = wire.Backlog{}
 	s.listener.complain("store", problem, "free some space, and check that "+home.Tilde(home.Dir())+" can be written")
 }
 
@@ -183,6 +188,22 @@ func (s *store) logDelivery(entry history.Entry, spooled bool) error {
 	return s.saveHistory()
 }
 
+// endedFirst orders sessions for saving, so that a crash can't leave one beside the session that replaced it.
+func (s *store) endedFirst(ids map[string]bool) []string {
+	var ended, live []string
+	l := s.listener
+	l.do(func() {
+		for id := range ids {
+			if l.state.Session(id) == nil {
+				ended = append(ended, id)
+			} else {
+				live = append(live, id)
+			}
+		}
+	})
+	return append(ended, live...)
+}
+
 func (s *store) saveSession(id string, withProgress bool) error {
 	var copied *state.Session
 	l := s.listener
@@ -195,6 +216,7 @@ func (s *store) saveSession(id string, withProgress bool) error {
 	case !running:
 		return errStopped
 	case copied == nil:
+		s.replayed.ClearSession(id) // After a crash, its reports would bring it back.
 		return s.sessions.remove(id)
 	}
 	return s.sessions.save(copied, withProgress)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -25,22 +24,25 @@ type Spooled struct {
 type Backlog struct {
 	// Reports are in the order of their hooks.
 	Reports []Spooled
-	paths   []string
+	// read has, for the file of each session, the ticks of the reports that were in it.
+	read map[string]map[time.Duration]bool
 }
 
 // ReadSpool leaves the reports in the spool, so that they outlast an app that dies before it has saved what they told.
-func ReadSpool() (backlog Backlog) {
+func ReadSpool() Backlog {
+	backlog := Backlog{read: map[string]map[time.Duration]bool{}}
 	entries, _ := os.ReadDir(SpoolDir())
 	boot := proc.BootID()
 	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), ".jsonl") {
+		session, isReports := strings.CutSuffix(entry.Name(), ".jsonl")
+		if !isReports {
 			continue
 		}
-		path := filepath.Join(SpoolDir(), entry.Name())
-		backlog.paths = append(backlog.paths, path)
-		data, _ := os.ReadFile(path)
+		backlog.read[session] = map[time.Duration]bool{}
+		data, _ := os.ReadFile(spoolFile(session))
 		for _, line := range spoolLines(data) {
 			backlog.Reports = append(backlog.Reports, Spooled{line.Report, line.Boot != boot})
+			backlog.read[session][line.Report.Tick] = true
 		}
 	}
 	slices.SortStableFunc(backlog.Reports, func(a, b Spooled) int { return cmp.Compare(a.Tick, b.Tick) })
@@ -49,12 +51,16 @@ func ReadSpool() (backlog Backlog) {
 
 // Clear takes the backlog's reports out of the spool. Those that came since stay.
 func (b Backlog) Clear() {
-	read := map[time.Duration]bool{}
-	for _, report := range b.Reports {
-		read[report.Tick] = true
+	for session := range b.read {
+		b.ClearSession(session)
 	}
-	for _, path := range b.paths {
-		clearFile(path, read)
+}
+
+// ClearSession is Clear for one session.
+func (b Backlog) ClearSession(id string) {
+	if read, found := b.read[id]; found {
+		clearFile(spoolFile(id), read)
+		delete(b.read, id)
 	}
 }
 
@@ -81,7 +87,7 @@ func LastSpooled(id string) (last Spooled, found bool) {
 	if !ValidID(id) {
 		return last, false
 	}
-	data, _ := os.ReadFile(filepath.Join(SpoolDir(), id+".jsonl"))
+	data, _ := os.ReadFile(spoolFile(id))
 	boot := proc.BootID()
 	for _, line := range spoolLines(data) {
 		if line.Report.Event.Subagent == "" {

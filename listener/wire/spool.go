@@ -35,6 +35,8 @@ type spoolLine struct {
 // SpoolDir holds the reports that the app has not heard.
 func SpoolDir() string { return home.Path("spool") }
 
+func spoolFile(session string) string { return filepath.Join(SpoolDir(), session+".jsonl") }
+
 // SessionFile is where the app keeps a live session between its runs.
 func SessionFile(id string) string { return home.Path("sessions", id+".json") }
 
@@ -56,7 +58,7 @@ func Spool(report Report) error {
 	if unlock, err := home.Lock("spool", spoolLockWait); err == nil {
 		defer unlock()
 	}
-	path := filepath.Join(SpoolDir(), report.Session+".jsonl")
+	path := spoolFile(report.Session)
 	info, err := os.Stat(path)
 	if err != nil {
 		trimSpool()
