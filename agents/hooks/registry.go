@@ -54,11 +54,17 @@ func projectFile(dir string) File {
 // projectRoot does not take a home folder kept in Git for a project.
 func projectRoot(dir string) string {
 	for root := dir; root != home.User() && root != filepath.Dir(root); root = filepath.Dir(root) {
-		if exists(filepath.Join(root, ".git")) {
+		if exists(filepath.Join(root, ".git")) && !isShared(root) {
 			return root
 		}
 	}
 	return dir
+}
+
+// isShared holds for a folder such as /tmp, where Codex's sandbox can leave an empty .git behind.
+func isShared(dir string) bool {
+	info, err := os.Stat(dir)
+	return err == nil && info.Mode()&os.ModeSticky != 0 && info.Mode()&0o002 != 0
 }
 
 // projectFiles lists the registries in and above a folder, outermost first.

@@ -204,3 +204,13 @@ func TestWhichFileIsTheProjects(t *testing.T) {
 		t.Errorf("the installed nodbar's file was taken for a project's: %+v", got)
 	}
 }
+
+func TestASharedFolderIsNoProjectsRoot(t *testing.T) {
+	u := newUser(t)
+	shared := realPath(t.TempDir())
+	u.must(os.Chmod(shared, os.ModeSticky|0o777))
+	u.must(os.Mkdir(shared+"/.git", 0o700))
+	if got := Project(shared + "/notes").Project; got != shared+"/notes" {
+		t.Errorf("the project is %s", got)
+	}
+}
