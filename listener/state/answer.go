@@ -127,7 +127,8 @@ func (s *State) send(request *Request) {
 	s.emit(Timer{Name: request.ID})
 	s.emit(Deliver{request.ID, answer.decision, answer.entry})
 	// A server confirms an answer itself. Only a denial is still checked, by whether its tool runs.
-	confirmed := request.ServerRef != "" && (answer.decision.Choice.Approves() || request.CallID == "")
+	// A question's tool ends all the same, with no answers.
+	confirmed := request.ServerRef != "" && (answer.decision.Choice.Approves() || request.CallID == "" || request.Kind == model.Questions)
 	// A rule answers before the user has seen the request, so they have no answer to wonder about.
 	if request.Hold == model.Beside && !session.Script && !confirmed && request.shown {
 		session.Answer = &SentAnswer{

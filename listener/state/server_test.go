@@ -168,3 +168,15 @@ func TestATerminalLeavesItsSessionOnlyAsItsUserTypes(t *testing.T) {
 	client.Typed = true
 	same(t, "a session loaded as its user typed, and one loaded earlier", []bool{opens(true), opens(false)}, []bool{true, false})
 }
+
+func TestADeclinedQuestionsToolEndsWithNoWarning(t *testing.T) {
+	a := newStory(t).start("codex", "a", 10).prompt("Plan")
+	tool := &model.Tool{Name: model.AskUser, CallID: "c1"}
+	id := a.serverAsks("1", model.Event{Kind: model.Ask, Tool: tool, Request: &model.Request{
+		Kind: model.Questions, Hold: model.Beside, Choices: []model.Choice{model.Allow, model.Deny},
+	}})
+	same(t, "error", a.answer(id, model.Deny), nil)
+	a.hook(model.Event{Kind: model.ToolEnd, Tool: tool})
+	same(t, "decisions", a.decisions(), []string{"deny by the user"})
+	same(t, "the answer in doubt", a.row().Answer, nil)
+}

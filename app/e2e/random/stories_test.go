@@ -42,6 +42,7 @@ var stories = []struct {
 	{codex, "a change of folder", "prompt say /cd prompt say /new prompt say"},
 	{codex, "a change of folder before the first prompt", "linger /cd prompt say /fork prompt say"},
 	{codex, "a side chat", "prompt say /side side-chat close prompt say"},
+	{codex, "a question is declined", "/plan prompt form deny linger say"},
 	{codex, "a plan", "/plan prompt form answer plan yes say"},
 	{openCode, "another plugin refuses a prompt", "prompt say hook-refuses-prompt prompt say"},
 	{openCode, "another plugin sends it back", "prompt say-and-hook-refuses say"},
