@@ -22,8 +22,9 @@ var claude = agent{
 			"help", "hooks", "list-agents", "mcp", "memory", "mobile", "model", "output-style", "permissions", "plan", "plugin",
 			"powerup", "recap", "reload-plugins", "reload-skills", "sandbox", "scroll-speed", "skills", "status", "tasks", "terminal-setup",
 			"theme", "tui", "usage", "workflows", "auto-mode-setup", "focus",
-			"batch", "claude-api", "code-review", "dataviz", "debug", "deep-research", "fewer-permission-prompts", "init", "insights", "loop",
-			"plugin-authoring", "run", "run-skill-generator", "security-review", "simplify", "statusline", "team-onboarding", "update-config", "verify"),
+			"batch", "claude-api", "code-review", "dataviz", "debug", "deep-research", "doctor", "fewer-permission-prompts", "init", "insights", "loop",
+			"plugin-authoring", "run", "run-skill-generator", "security-review", "simplify", "statusline", "team-onboarding", "update-config", "verify",
+			"workflow-authoring"),
 		[]command{
 			{name: "background", detaches: true},
 			{name: "branch", switches: true},

@@ -21,7 +21,7 @@ var codex = agent{
 	commands: slices.Concat(
 		plain("agents", "approve", "compact", "config", "copy", "daemon", "diff", "exit", "experimental", "export", "hooks", "ide",
 			"import", "init", "keymap", "mcp", "memories", "mention", "model", "permissions", "pets", "plan", "plugins", "presets", "ps", "pwd",
-			"recap", "side", "skills", "status", "statusline", "stop", "theme", "title", "tui", "warnings", "worktree"),
+			"recap", "side", "skills", "status", "statusline", "stop", "subagents", "theme", "title", "tui", "warnings", "worktree"),
 		[]command{
 			{name: "archive", switches: true},
 			{name: "cd", switches: true}, // it forks the session
