@@ -45,12 +45,18 @@ func startApp(t testing.TB) *app {
 	l, err := Listen(Config{})
 	must(t, err)
 	must(t, l.Apply(state.Settings{Agents: map[string]state.Toggles{"claude": {Resume: true}}, HoldLimit: time.Minute, BriefHold: time.Minute}))
+	return serve(t, l)
+}
+
+// serve runs a listener until the test ends, and returns once it answers.
+func serve(t testing.TB, l *Listener) *app {
+	t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = l.Serve(ctx) })
 	a := &app{l, t, func() { cancel(); serving.Wait() }}
 	t.Cleanup(a.stop)
-	_, err = wire.Fetch()
+	_, err := wire.Fetch()
 	must(t, err)
 	return a
 }

@@ -1,8 +1,6 @@
 package listener
 
 import (
-	"context"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -17,10 +15,6 @@ func TestAnEditJustBeforeTheWatchBeginsIsNoticed(t *testing.T) {
 	must(t, err)
 	must(t, home.Write(hooks.Global().Path, []byte("{}")))
 
-	ctx, cancel := context.WithCancel(context.Background())
-	var serving sync.WaitGroup
-	serving.Go(func() { _ = l.Serve(ctx) })
-	defer serving.Wait()
-	defer cancel()
+	serve(t, l)
 	eventually(t, "the user's hooks to be read again", readAgain.Load)
 }

@@ -32,17 +32,15 @@ type Backlog struct {
 func ReadSpool() Backlog {
 	backlog := Backlog{read: map[string]map[time.Duration]bool{}}
 	entries, _ := os.ReadDir(SpoolDir())
-	boot := proc.BootID()
 	for _, entry := range entries {
 		session, isReports := strings.CutSuffix(entry.Name(), ".jsonl")
 		if !isReports {
 			continue
 		}
 		backlog.read[session] = map[time.Duration]bool{}
-		data, _ := os.ReadFile(spoolFile(session))
-		for _, line := range spoolLines(data) {
-			backlog.Reports = append(backlog.Reports, Spooled{line.Report, line.Boot != boot})
-			backlog.read[session][line.Report.Tick] = true
+		for _, report := range spooledFor(session) {
+			backlog.Reports = append(backlog.Reports, report)
+			backlog.read[session][report.Tick] = true
 		}
 	}
 	slices.SortStableFunc(backlog.Reports, func(a, b Spooled) int { return cmp.Compare(a.Tick, b.Tick) })
@@ -87,12 +85,20 @@ func LastSpooled(id string) (last Spooled, found bool) {
 	if !ValidID(id) {
 		return last, false
 	}
-	data, _ := os.ReadFile(spoolFile(id))
-	boot := proc.BootID()
-	for _, line := range spoolLines(data) {
-		if line.Report.Event.Subagent == "" {
-			last, found = Spooled{line.Report, line.Boot != boot}, true
+	for _, report := range spooledFor(id) {
+		if report.Event.Subagent == "" {
+			last, found = report, true
 		}
 	}
 	return last, found
+}
+
+// spooledFor gives the reports in one session's file.
+func spooledFor(session string) (reports []Spooled) {
+	data, _ := os.ReadFile(spoolFile(session))
+	boot := proc.BootID()
+	for _, line := range spoolLines(data) {
+		reports = append(reports, Spooled{line.Report, line.Boot != boot})
+	}
+	return reports
 }
