@@ -35,9 +35,8 @@ func TestOnlyTheAgentsNewChildCountsAsItsCommand(t *testing.T) {
 	}
 	defer func() { _ = child.Process.Kill(); _ = child.Wait() }()
 	earlier, later := time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
-	if !hasStarted(os.Getpid(), "sleep 612", earlier) {
-		t.Error("the command was not found")
-	}
+	// Start returns a moment before the kernel shows the child's arguments.
+	eventually(t, "the command to be found", func() bool { return hasStarted(os.Getpid(), "sleep 612", earlier) })
 	if hasStarted(os.Getpid(), "sleep 612", later) {
 		t.Error("a run from before the request counted")
 	}
