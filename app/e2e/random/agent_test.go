@@ -35,6 +35,8 @@ type agent struct {
 	sideChat   *regexp.Regexp
 	// loading is shown beside an input that has no session yet.
 	loading *regexp.Regexp
+	// leaving is its last words, which may come seconds before its process ends.
+	leaving *regexp.Regexp
 	// moved is the view that opens once the session has gone to a worker.
 	moved *regexp.Regexp
 
@@ -64,8 +66,8 @@ type agent struct {
 
 	// Limits that docs/agents.md lists.
 	noRowUntilPrompt bool
-	// unhooked is on the screen of a prompt that fires no hook.
-	unhooked *regexp.Regexp
+	// unhooked is on the screen of a prompt that fires no hook, and unhookedMode marks the mode that has such prompts.
+	unhooked, unhookedMode *regexp.Regexp
 	// untold is a dialog that the agent opens by itself, and reports as it does one of the user's.
 	untold *regexp.Regexp
 	// putOff stands in for a prompt while the user has typed something.

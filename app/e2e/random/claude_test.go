@@ -46,11 +46,13 @@ var claude = agent{
 	busy:     regexp.MustCompile(`(?m)esc to interrupt|^[·✢✳✶✻✽*] [A-Z][^\n]*(…|retrying in)`),
 	retrying: regexp.MustCompile(`(?i)retrying in`),
 	asking:   regexp.MustCompile(`Do you want to proceed\?|Type something else|Would you like to proceed\?|Exit plan mode\?`),
-	unhooked: regexp.MustCompile(`Auto mode (can|couldn).t check`),
 	untold:   regexp.MustCompile(`enter to stay in auto mode`),
 	putOff:   regexp.MustCompile(`It shows once you send or clear`),
 	planning: regexp.MustCompile(`plan mode on`),
 	moved:    regexp.MustCompile(`Your session moved to the background`),
+
+	unhooked:     regexp.MustCompile(`Auto mode (can|couldn).t check`),
+	unhookedMode: regexp.MustCompile(`auto mode on`),
 
 	compaction: regexp.MustCompile(`^CRITICAL: Respond with TEXT ONLY`),
 	errand:     regexp.MustCompile(aside + `|SUGGESTION MODE|stepped away`),

@@ -46,6 +46,7 @@ var codex = agent{
 	planning: regexp.MustCompile(`  Plan mode`),
 	sideChat: regexp.MustCompile(`Ask a follow-up question`),
 	loading:  regexp.MustCompile(`(?m)^─+\s+\? for shortcuts *$`), // the line with the model is missing
+	leaving:  regexp.MustCompile(`To reconnect, run:`),
 
 	compaction: regexp.MustCompile(`^You are performing a CONTEXT CHECKPOINT COMPACTION`),
 	errand:     regexp.MustCompile(aside),

@@ -23,17 +23,19 @@ func explore(t *testing.T, a agent, o options) {
 		random := rand.New(rand.NewPCG(o.seed, session))
 		finished := t.Run(fmt.Sprint("session", session), func(t *testing.T) {
 			u := newUser(t, a, o)
+			defer func() { // also when a step ends the test
+				t.Logf("steps: %s", strings.Join(u.steps, " "))
+				for _, f := range u.faults {
+					t.Logf("%v\nsteps: %s\n%s", f, strings.Join(f.steps, " "), f.evidence)
+				}
+				faults = append(faults, u.faults...)
+				total = tally{total.alerts + u.tally.alerts, max(total.slowest, u.tally.slowest)}
+			}()
 			for !u.lost && len(u.steps) < longestSession && taken < o.count {
 				s := u.choose(random)
 				u.take(s)
 				taken, kinds[s.name] = taken+1, true
 			}
-			t.Logf("steps: %s", strings.Join(u.steps, " "))
-			for _, f := range u.faults {
-				t.Logf("%v\nsteps: %s\n%s", f, strings.Join(f.steps, " "), f.evidence)
-			}
-			faults = append(faults, u.faults...)
-			total = tally{total.alerts + u.tally.alerts, max(total.slowest, u.tally.slowest)}
 		})
 		if !finished {
 			taken++ // so that an agent that can't start does not loop for ever

@@ -42,8 +42,8 @@ const (
 	part = "Do part"
 )
 
-// typedCommand is a slash command in the input. The list of commands above it can hide the signs of work.
-var typedCommand = regexp.MustCompile(`(?m)^[❯›]./.*\n─`)
+// typedCommand is a slash command in the input. Until an argument follows, the list of commands above it can hide the signs of work.
+var typedCommand = regexp.MustCompile(`(?m)^[❯›]./\S* *\n─`)
 
 // view is one look at the pane and at the model.
 type view struct {
@@ -134,6 +134,9 @@ func (u *user) look() {
 		v.asking, v.busy = v.shows(u.asking), v.shows(u.busy)
 		v.input = v.shows(u.input) && !v.shows(u.dialog) && !v.asking
 	}
+	if v.input {
+		u.unhookedNow = v.shows(u.unhookedMode)
+	}
 	for _, request := range u.w.Model.InFlight() {
 		who := u.speakerOf(request.Request)
 		switch who {
@@ -217,14 +220,14 @@ func (u *user) phaseNow() phase {
 		return waiting
 	case v.shows(u.untold):
 		return unseen
-	case v.shows(u.loading):
+	case v.shows(u.loading), v.covered() && v.shows(u.leaving):
 		return changing
 	case !u.wait.over:
 		// A prompt can be hidden by nodbar's own hold. If nodbar does not hold it, it must come on the screen.
 		if len(u.rows.now().Requests) > 0 {
 			return waiting
 		}
-		if u.wait.shown || u.app == nil && v.covered() {
+		if u.wait.shown || v.covered() && (u.app == nil || u.unhookedNow) {
 			return unseen
 		}
 		return changing

@@ -50,6 +50,8 @@ type user struct {
 	lastAlert debt
 	// prompted says that this process has had a turn, and detached that its session outlives the terminal.
 	prompted, detached bool
+	// unhookedNow says that the agent was last seen in its unhookedMode, whose mark a dialog hides.
+	unhookedNow bool
 	// movedAt is when work under way went to a worker, which has yet to call the model.
 	movedAt time.Time
 	// lastDelegated is when a subagent last worked alone.
