@@ -2,6 +2,7 @@ package listener
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -34,10 +35,13 @@ func (l *Listener) originOf(report wire.Report) state.Origin {
 	if report.Event.Served || shared(agent, process.PID, args) {
 		// Its variables and ancestors are those of whichever terminal started it.
 		var origin state.Origin
-		if client, err := proc.Get(report.Event.Client); err == nil && report.Event.Client != 0 {
+		if client, err := proc.Get(report.Event.Client); err == nil {
 			args, _ := proc.Args(client.PID)
 			origin = l.originAt(wire.Place{Process: client.ID, TTY: client.TTY})
 			origin.Flags = agent.KeptFlags(args)
+		} else if errors.Is(err, proc.ErrGone) {
+			// A client that has exited since, as while the app was down, ends its session. With no client, this is zero.
+			origin.Place.Process.PID = report.Event.Client
 		}
 		origin.Server, origin.Guarded = process, true
 		return origin

@@ -2,9 +2,11 @@ package listener
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/nodbar/nodbar/agents/model"
+	"github.com/nodbar/nodbar/listener/proc"
 	"github.com/nodbar/nodbar/listener/state"
 	"github.com/nodbar/nodbar/listener/wire"
 )
@@ -75,5 +77,32 @@ func TestAKillAmidSavingAReplayBringsNoEndedSessionBack(t *testing.T) {
 	must(t, l.store.saveSession(first, true))
 	if left := wire.ReadSpool().Reports; first != old.Session || len(left) > 0 {
 		t.Errorf("saved %s first, and left %+v for the next run", first, left)
+	}
+}
+
+func TestAServedSessionFromTheSpoolHasARowOnlyWhileItsLastClientLives(t *testing.T) {
+	for _, reopened := range []bool{false, true} {
+		emptyHome(t)
+		server, _ := standIn(t)
+		turn := func(client proc.ID) {
+			for _, kind := range []model.Kind{model.Prompt, model.Stop} {
+				must(t, wire.Spool(report(server, model.Event{Kind: kind, Served: true, Client: client.PID})))
+			}
+		}
+		first, kill := standIn(t)
+		turn(first)
+		kill()
+		var want []proc.ID
+		if reopened {
+			second, _ := standIn(t)
+			turn(second)
+			want = append(want, second)
+		}
+
+		a := startApp(t)
+		eventually(t, fmt.Sprint("rows in just these processes: ", want), func() bool {
+			return slices.EqualFunc(a.Snapshot().Sessions, want, func(row wire.Session, client proc.ID) bool { return row.Place.Process == client })
+		})
+		a.stop()
 	}
 }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/nodbar/nodbar/app/e2e/internal/model"
@@ -17,7 +18,7 @@ func TestOpenCode2(t *testing.T) { openCode2.story(t) }
 func TestOpenCode2SharesOneServer(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
-	w.Serve()
+	app := w.Serve()
 	w.Connect(rig.OpenCode2)
 	panes := map[string]*rig.Pane{"one": w.Start(rig.OpenCode2), "two": w.Start(rig.OpenCode2)}
 	rows := map[string]rig.Session{}
@@ -51,6 +52,18 @@ func TestOpenCode2SharesOneServer(t *testing.T) {
 	})
 	w.Step("a row goes with its terminal, though the server stays", func() {
 		panes["one"].Close()
+		w.WaitStatus("only the second row", func(s rig.Status) bool { return len(s.Sessions) == 1 && s.Sessions[0].ID == rows["two"].ID })
+	})
+	w.Step("a session that came and went while nodbar was down leaves its history, and no row", func() {
+		app.End(syscall.SIGTERM)
+		pane := w.Start(rig.OpenCode2)
+		w.Model.On("Pass by", model.Say("Passed by."))
+		pane.Submit("Pass by")
+		pane.WaitText("Passed by.")
+		pane.Submit("/exit")
+		w.Wait("the terminal's program to exit", func() bool { return len(pane.Processes()) == 0 })
+		w.Serve()
+		w.Wait("the prompt in the history", func() bool { return strings.Contains(w.Nodbar("history"), "Pass by") })
 		w.WaitStatus("only the second row", func(s rig.Status) bool { return len(s.Sessions) == 1 && s.Sessions[0].ID == rows["two"].ID })
 	})
 }
