@@ -27,7 +27,7 @@ type job struct {
 	awaited bool
 	// hidden says that the agent reports it as a subagent's work.
 	hidden bool
-	// prompt counts the prompts before it.
+	// prompt counts the prompts that began a turn before it.
 	prompt int
 }
 

@@ -150,8 +150,9 @@ func (u *user) submit(text string) bool {
 }
 
 func (u *user) prompt() {
-	u.prompts++
+	// A queued prompt may join the turn that runs, whose commands then still delay the alert.
 	if queued := u.phase != resting; u.submit(fmt.Sprint("Task ", u.next())) && !queued {
+		u.prompts++
 		u.await(patience, u.turnBegan)
 	}
 }

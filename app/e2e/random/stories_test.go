@@ -14,6 +14,7 @@ var stories = []struct {
 }{
 	{claude, "a slow stop hook sends it back", "prompt say-and-hook-runs job-fails say"},
 	{claude, "a command goes on in the background", "prompt run-in-background yes say prompt say"},
+	{claude, "a queued prompt joins a turn with a command in the background", "prompt run-in-background yes run allow queue-prompt job-ends say"},
 	{claude, "a queued prompt outlives Esc", "prompt queue-prompt interrupt say"},
 	{claude, "compaction between turns", "prompt say /compact compacted prompt say"},
 	{claude, "a subagent asks after the turn", "prompt delegate interrupt subagent-runs reveal yes job-ends subagent-says say"},
