@@ -50,9 +50,10 @@ func TestOpenCode2SharesOneServer(t *testing.T) {
 		w.Nodbar("allow", w.WaitRequest("nodbar rules add").ID)
 		w.WaitModel(model.Result, "turned away")
 	})
+	onlySecond := func(s rig.Status) bool { return len(s.Sessions) == 1 && s.Sessions[0].ID == rows["two"].ID }
 	w.Step("a row goes with its terminal, though the server stays", func() {
 		panes["one"].Close()
-		w.WaitStatus("only the second row", func(s rig.Status) bool { return len(s.Sessions) == 1 && s.Sessions[0].ID == rows["two"].ID })
+		w.WaitStatus("only the second row", onlySecond)
 	})
 	w.Step("a session that came and went while nodbar was down leaves its history, and no row", func() {
 		app.End(syscall.SIGTERM)
@@ -64,6 +65,6 @@ func TestOpenCode2SharesOneServer(t *testing.T) {
 		w.Wait("the terminal's program to exit", func() bool { return len(pane.Processes()) == 0 })
 		w.Serve()
 		w.Wait("the prompt in the history", func() bool { return strings.Contains(w.Nodbar("history"), "Pass by") })
-		w.WaitStatus("only the second row", func(s rig.Status) bool { return len(s.Sessions) == 1 && s.Sessions[0].ID == rows["two"].ID })
+		w.WaitStatus("only the second row", onlySecond)
 	})
 }

@@ -32,13 +32,14 @@ type Backlog struct {
 func ReadSpool() Backlog {
 	backlog := Backlog{read: map[string]map[time.Duration]bool{}}
 	entries, _ := os.ReadDir(SpoolDir())
+	boot := proc.BootID()
 	for _, entry := range entries {
 		session, isReports := strings.CutSuffix(entry.Name(), ".jsonl")
 		if !isReports {
 			continue
 		}
 		backlog.read[session] = map[time.Duration]bool{}
-		for _, report := range spooledFor(session) {
+		for _, report := range spooledFor(session, boot) {
 			backlog.Reports = append(backlog.Reports, report)
 			backlog.read[session][report.Tick] = true
 		}
@@ -85,7 +86,7 @@ func LastSpooled(id string) (last Spooled, found bool) {
 	if !ValidID(id) {
 		return last, false
 	}
-	for _, report := range spooledFor(id) {
+	for _, report := range spooledFor(id, proc.BootID()) {
 		if report.Event.Subagent == "" {
 			last, found = report, true
 		}
@@ -93,10 +94,9 @@ func LastSpooled(id string) (last Spooled, found bool) {
 	return last, found
 }
 
-// spooledFor gives the reports in one session's file.
-func spooledFor(session string) (reports []Spooled) {
+// spooledFor gives the reports in one session's file. boot is the id of the current boot.
+func spooledFor(session, boot string) (reports []Spooled) {
 	data, _ := os.ReadFile(spoolFile(session))
-	boot := proc.BootID()
 	for _, line := range spoolLines(data) {
 		reports = append(reports, Spooled{line.Report, line.Boot != boot})
 	}
